@@ -1,0 +1,55 @@
+package harness
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// File writes a file that lasts as long as the suite, and returns its path.
+func (s *Suite) File(name string, content []byte) string {
+	path := filepath.Join(s.dir, name)
+	Check(os.WriteFile(path, content, 0o600))
+	return path
+}
+
+// Hashloom builds the command from this checkout and returns its path.
+func (s *Suite) Hashloom() string {
+	path := filepath.Join(s.dir, "hashloom")
+	build := exec.Command("go", "build", "-C", "..", "-o", path, "./cmd/hashloom")
+	build.Stderr = os.Stderr
+	Check(build.Run())
+	return path
+}
+
+// Process makes a Loop that runs a program and discards its output.
+func Process(program string, args ...string) Loop {
+	return Repeat(func() {
+		command := exec.Command(program, args...)
+		command.Stderr = os.Stderr
+		Check(command.Run())
+	})
+}
+
+var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// PeakMemory runs a program and returns its highest resident size, on Linux. It
+// watches /proc because a child's rusage starts from its parent's size.
+func PeakMemory(program string, args ...string) (bytes float64) {
+	command := exec.Command(program, args...)
+	Check(command.Start())
+	for {
+		status := Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)))
+		match := highWater.FindSubmatch(status)
+		if match == nil { // it has exited
+			Check(command.Wait())
+			return bytes
+		}
+		bytes = 1024 * Must(strconv.ParseFloat(string(match[1]), 64))
+		time.Sleep(time.Millisecond)
+	}
+}

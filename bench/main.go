@@ -1,0 +1,69 @@
+// Command bench runs hashloom and its peers in turn, on the same inputs, and
+// prints each ratio beside its target.
+//
+//	GOWORK=off go run . [-toy] [-rows REGEXP] [-cpu PATH] [AREA...]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+
+	"github.com/hashloom/hashloom/bench/harness"
+	"github.com/hashloom/hashloom/bench/placebench"
+	"github.com/hashloom/hashloom/internal/cpu"
+)
+
+var areas = map[string]func(*harness.Suite){
+	"placement": placebench.Placement,
+}
+
+var paths = map[string]cpu.Path{"plain": cpu.Plain, "avx2": cpu.AVX2, "avx512": cpu.AVX512}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	toy := flag.Bool("toy", false, "run every row once on tiny inputs, to check that it works")
+	pattern := flag.String("rows", "", "run only the rows that match this `regexp`")
+	pathName := flag.String("cpu", "", "run hashloom's kernels on this `path`: plain, avx2 or avx512")
+	flag.Parse()
+
+	rows, err := regexp.Compile(*pattern)
+	if err != nil {
+		return err
+	}
+	if *pathName != "" {
+		path, known := paths[*pathName]
+		if !known || path > cpu.Active {
+			return fmt.Errorf("this CPU has no path %q; its best is %s", *pathName, cpu.Active)
+		}
+		cpu.Active = path
+	}
+	all := slices.Sorted(maps.Keys(areas))
+	chosen := flag.Args()
+	if len(chosen) == 0 {
+		chosen = all
+	}
+
+	fmt.Printf("%s %s/%s, %d cores, kernels: %s\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu.Active)
+	suite := harness.NewSuite(os.Stdout, rows, *toy)
+	defer suite.Close()
+	for _, name := range chosen {
+		area, known := areas[name]
+		if !known {
+			return fmt.Errorf("unknown area %q; choose from %v", name, all)
+		}
+		suite.Heading(name)
+		area(suite)
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package placement
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashloom/hashloom/placement/internal/engine"
+	"github.com/hashloom/hashloom/placement/internal/keyhash"
+)
+
+// An Algorithm is a way to map keys to nodes.
+type Algorithm string
+
+// The algorithms of hashloom's own. docs/choosing.md compares them.
+const (
+	// Slots, the default, is a fixed table of slots filled by weighted
+	// rendezvous. It has the fastest lookup, nearly even load, and moves keys
+	// only to or from the node that changed.
+	Slots Algorithm = "slots"
+	// Ring is the classic ring with virtual nodes. It moves as little as Slots,
+	// and its load is less even.
+	Ring Algorithm = "ring"
+	// Rendezvous scores every node for every key. Its load is exactly even and
+	// it needs no table, but a lookup takes longer with each node.
+	Rendezvous Algorithm = "rendezvous"
+	// Maglev is a small table with very even load. A change also moves a few
+	// keys between nodes that it did not touch.
+	Maglev Algorithm = "maglev"
+	// Jump numbers the nodes in list order, so only the last can leave cheaply.
+	// It takes no weights.
+	Jump Algorithm = "jump"
+	// Modulo is the hash modulo the number of nodes, in list order. Any change
+	// moves most keys: it is here as the baseline. It takes no weights.
+	Modulo Algorithm = "modulo"
+)
+
+// A scheme describes an algorithm to the code that all of them share.
+type scheme struct {
+	name     Algorithm
+	hash     keyhash.Func
+	weighted bool
+	ordered  bool   // members are taken in list order, not by name
+	defaults Config // sets exactly the parameters that apply
+	build    builder
+}
+
+type builder func([]engine.Member, Config) (engine.Engine, error)
+
+var schemes = []scheme{
+	{name: Slots, weighted: true, defaults: Config{SlotBits: 18}, build: buildSlots},
+	{name: Ring, weighted: true, defaults: Config{VNodes: 100}, build: buildRing},
+	{name: Rendezvous, hash: keyhash.XXH64, weighted: true, build: always(engine.NewRendezvous)},
+	{name: Maglev, weighted: true, defaults: Config{TableSize: 65537}, build: buildMaglev},
+	{name: Jump, ordered: true, build: always(engine.NewJump)},
+	{name: Modulo, ordered: true, build: always(engine.NewModulo)},
+}
+
+// Algorithms lists all algorithms, the default first.
+func Algorithms() []Algorithm {
+	names := make([]Algorithm, len(schemes))
+	for i := range schemes {
+		names[i] = schemes[i].name
+	}
+	return names
+}
+
+// DependsOnOrder reports whether the order of the nodes can affect an owner.
+func (a Algorithm) DependsOnOrder() bool {
+	s, err := schemeOf(a)
+	return err == nil && s.ordered
+}
+
+func schemeOf(a Algorithm) (*scheme, error) {
+	var known []string
+	for i := range schemes {
+		if schemes[i].name == a {
+			return &schemes[i], nil
+		}
+		known = append(known, string(schemes[i].name))
+	}
+	return nil, fmt.Errorf("placement: unknown algorithm %q; choose from %s", a, strings.Join(known, ", "))
+}
+
+// always adapts a constructor that has no parameters and cannot fail.
+func always[E engine.Engine](construct func([]engine.Member) E) builder {
+	return func(members []engine.Member, _ Config) (engine.Engine, error) { return construct(members), nil }
+}
+
+func buildSlots(members []engine.Member, c Config) (engine.Engine, error) {
+	return engine.NewSlots(members, c.SlotBits), nil
+}
+
+func buildRing(members []engine.Member, c Config) (engine.Engine, error) {
+	count := func(m engine.Member) int64 { return int64(m.Weight) * int64(c.VNodes) }
+	return ringOf(members, 64, count, engine.AppendPoints)
+}
+
+// ringOf builds a ring on which each member has count points. Of equal points,
+// the earlier member's wins.
+func ringOf(members []engine.Member, hashBits int, count func(engine.Member) int64,
+	appendPoints func([]engine.Point, engine.Member, int) []engine.Point,
+) (engine.Engine, error) {
+	var total int64
+	for _, m := range members {
+		total += count(m)
+	}
+	if total > MaxPoints {
+		return nil, fmt.Errorf("placement: the ring would have %d points; the limit is %d, so lower the weights or the vnodes", total, MaxPoints)
+	}
+	points := make([]engine.Point, 0, total)
+	for _, m := range members {
+		points = appendPoints(points, m, int(count(m)))
+	}
+	return engine.NewRing(members, points, hashBits), nil
+}
+
+func buildMaglev(members []engine.Member, c Config) (engine.Engine, error) {
+	if len(members) > c.TableSize {
+		return nil, fmt.Errorf("placement: table size %d is below the number of nodes, %d", c.TableSize, len(members))
+	}
+	return engine.NewScaledMaglev(members, c.TableSize), nil
+}

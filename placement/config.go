@@ -1,0 +1,70 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+)
+
+// Limits on the size of a table.
+const (
+	MinSlotBits  = 8
+	MaxSlotBits  = 24
+	MaxPoints    = 1 << 24 // on one ring
+	MaxTableSize = 5_000_011
+)
+
+// Config chooses an algorithm and its parameters. The zero value is a good
+// default. Every field decides owners, so all who route must agree on them, and
+// it is an error to set one that the algorithm does not use.
+type Config struct {
+	// Algorithm is [Slots] if empty.
+	Algorithm Algorithm `json:"algorithm"`
+	// SlotBits gives a [Slots] table 2^SlotBits slots of two bytes. The default,
+	// 18, suits up to 1,000 nodes; take 20 if there will be more.
+	SlotBits int `json:"slot_bits,omitempty"`
+	// VNodes is the number of ring points for each unit of weight. The default
+	// for [Ring] is 100.
+	VNodes int `json:"vnodes,omitempty"`
+	// TableSize is the number of cells in a [Maglev] table: a prime, best over
+	// 100 times the number of nodes. The default is 65,537.
+	TableSize int `json:"table_size,omitempty"`
+}
+
+// resolve checks c and fills in its defaults.
+func (c Config) resolve() (Config, *scheme, error) {
+	c.Algorithm = cmp.Or(c.Algorithm, Slots)
+	s, err := schemeOf(c.Algorithm)
+	if err != nil {
+		return Config{}, nil, err
+	}
+	for _, p := range []struct {
+		name               string
+		value              *int
+		fallback, min, max int
+	}{
+		{"slot bits", &c.SlotBits, s.defaults.SlotBits, MinSlotBits, MaxSlotBits},
+		{"vnodes", &c.VNodes, s.defaults.VNodes, 1, MaxPoints},
+		{"table size", &c.TableSize, s.defaults.TableSize, 2, MaxTableSize},
+	} {
+		switch {
+		case *p.value == 0:
+			*p.value = p.fallback
+		case p.fallback == 0:
+			return Config{}, nil, fmt.Errorf("placement: %s takes no %s", c.Algorithm, p.name)
+		case *p.value < p.min || *p.value > p.max:
+			return Config{}, nil, fmt.Errorf("placement: %s must be from %d to %d, not %d", p.name, p.min, p.max, *p.value)
+		}
+	}
+	if c.TableSize != 0 && !isPrime(c.TableSize) {
+		next := c.TableSize
+		for !isPrime(next) {
+			next++
+		}
+		return Config{}, nil, fmt.Errorf("placement: table size %d is not prime; the next prime is %d", c.TableSize, next)
+	}
+	return c, s, nil
+}
+
+// isPrime is exact: ProbablyPrime is, below 2^64.
+func isPrime(n int) bool { return big.NewInt(int64(n)).ProbablyPrime(0) }

@@ -1,0 +1,84 @@
+// Package engine holds the structures that map a key's hash to a node.
+//
+// An engine knows nodes only as numbered members, trusts its caller to have
+// validated them, and is immutable once built. docs/algorithms.md specifies
+// every result, and none may change between releases.
+package engine
+
+import "math"
+
+// ID numbers a node. Engines store IDs and never interpret them.
+type ID = uint16
+
+// nobody marks a cell that has no owner yet.
+const nobody ID = math.MaxUint16
+
+// MaxMembers is the number of distinct IDs.
+const MaxMembers = int(nobody)
+
+// A Member is a node that takes keys. Constructors take at least one, listed
+// in the order that wins ties.
+type Member struct {
+	Name   string
+	Weight uint32
+	ID     ID
+}
+
+// An Engine maps hashes to members.
+type Engine interface {
+	// Owner returns the member that owns hash.
+	Owner(hash uint64) ID
+	// Prefer returns the start of hash's order of preference, the owner first:
+	// at least n members, where n is at most their number. The result lives in s.
+	Prefer(s *Scratch, hash uint64, n int) []ID
+	// Size returns the bytes that the engine holds.
+	Size() int
+}
+
+// Ranged is an engine that cuts the hashes into runs with one preference each.
+type Ranged interface {
+	// RangeEnd returns the last hash of the run that holds hash.
+	RangeEnd(hash uint64) uint64
+}
+
+// Slotted is an engine that sends a hash to one of a fixed number of slots.
+// Unless it is also Ranged, the slot is the hash modulo that number.
+type Slotted interface {
+	SlotCount() int
+	Slot(hash uint64) int
+	SlotOwner(slot int) ID
+}
+
+// Scaled is an engine whose owner is Cells()[hash * len(Cells()) / 2^64].
+type Scaled interface {
+	Cells() []ID
+}
+
+// Scratch is working memory for Prefer. The zero value is ready to use.
+type Scratch struct {
+	order    []ID
+	entrants []entrant
+	seen     [MaxMembers + 1]bool // all false between calls
+}
+
+// putFirst returns order with id at its head, and not again behind it.
+func (s *Scratch) putFirst(id ID, order []ID) []ID {
+	carried := id
+	for i := range order {
+		if carried, order[i] = order[i], carried; carried == id {
+			return order
+		}
+	}
+	s.order = append(order, carried)
+	return s.order
+}
+
+const goldenGamma = 0x9e3779b97f4a7c15
+
+// Mix is one step of the SplitMix64 generator.
+func Mix(x uint64) uint64 {
+	x += goldenGamma
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
