@@ -16,6 +16,7 @@ require (
 
 require (
 	github.com/dchest/siphash v1.2.2 // indirect
+	github.com/natefinch/atomic v1.0.1 // indirect
 	github.com/zeebo/xxh3 v1.2.1 // indirect
 	golang.org/x/crypto v0.52.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect

@@ -2,6 +2,7 @@ package placebench
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/placement"
@@ -75,6 +76,34 @@ func parallelLookups(s *harness.Suite, keys harness.Keys) {
 				return harness.OnTwoGoroutines(buraksezerLookups(c, keys.Bytes[:half]), buraksezerLookups(c, keys.Bytes[half:]))
 			}})
 	}
+}
+
+// otherLookups times the other ways to the default lookup, at 100 nodes.
+func otherLookups(s *harness.Suite, keys harness.Keys) {
+	names := hosts(100, 0)
+	table := newTable(names, placement.Slots)
+	peer := harness.Peer{Name: "buraksezer/consistent", Loop: func() harness.Loop { return buraksezerLookups(newBuraksezer(names), keys.Bytes) }}
+	s.Race("slots lookup through a Locator, 100 nodes", func() harness.Loop { return throughLocator(table, keys.Strings) }, peer)
+	s.Race("slots lookup in batches, 100 nodes", func() harness.Loop {
+		owners := make([]*placement.Node, 256)
+		return harness.Over(keys.Strings, func(keys []string) (sum int) {
+			for batch := range slices.Chunk(keys, len(owners)) {
+				table.LocateBatch(batch, owners)
+				sum += len(owners[0].Name)
+			}
+			return sum
+		})
+	}, peer)
+}
+
+//go:noinline
+func throughLocator(locator placement.Locator, keys []string) harness.Loop {
+	return harness.Over(keys, func(keys []string) (sum int) {
+		for _, key := range keys {
+			sum += len(locator.Locate(key).Name)
+		}
+		return sum
+	})
 }
 
 func replicas(s *harness.Suite, keys harness.Keys) {

@@ -15,6 +15,13 @@ func Placement(s *harness.Suite) {
 	keys := harness.RandomKeys(s.Size(1<<20, 100), 17, 31)
 	lookups(s, keys, "17-31 B", true)
 	lookups(s, harness.RandomKeys(s.Size(1<<20, 100), 8, 64), "8-64 B", false)
+	parallelLookups(s, keys)
+	otherLookups(s, keys)
+	replicas(s, keys)
+	boundedLoads(s, keys)
+	building(s)
+	quality(s, keys)
+	locateCommand(s)
 }
 
 // hosts returns n names such as a fleet has. Each set has other names.

@@ -43,8 +43,8 @@ func (t *Slots) claimInTurns(claimsPerSlot float64) {
 	sh, owners, seats := t.shape, t.owners, t.seats[:len(permutations)]
 	reach := min(len(owners), 1+int(float64(len(owners))*claimsPerSlot/float64(len(seats))))
 	for rank := reach - 1; rank >= 0; rank-- {
-		for i := len(permutations) - 1; i >= 0; i-- {
-			owners[sh.slot(permutations[i], uint32(rank))] = seats[i].id
+		for i, p := range slices.Backward(permutations) {
+			owners[sh.slot(p, uint32(rank))] = seats[i].id
 		}
 	}
 	t.loosenBound(t.entrantAt(0, uint32(reach-1)))

@@ -1,0 +1,15 @@
+// Package cli is the hashloom command. Each group of commands has a package
+// below it, which turns flags into a library call and the result into output.
+package cli
+
+import (
+	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/place"
+)
+
+// Main runs the command on the program's arguments and returns its exit code.
+func Main() int {
+	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
+		place.Command(),
+	))
+}

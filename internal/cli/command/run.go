@@ -1,0 +1,123 @@
+// Package command holds what all commands do alike: exit codes, interrupts,
+// output and the flags that they share.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hashloom/hashloom/internal/atomicfile"
+	"github.com/hashloom/hashloom/internal/progress"
+)
+
+// Exit codes.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+	exitSignal  = 128 // plus the signal's number, as shells report it
+)
+
+type usageError struct{ error }
+
+// Usagef returns an error that says the command was called wrongly.
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Group returns a command that only holds others.
+func Group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use:                        name,
+		Short:                      short,
+		Args:                       cobra.ArbitraryArgs,
+		SuggestionsMinimumDistance: 2,
+		// The flags belong to the misspelt command, which is the fault to report.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return Usagef("choose a command\n\n%s", strings.TrimSpace(cmd.UsageString()))
+			}
+			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+				return Usagef("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
+			}
+			return Usagef("unknown command %q", args[0])
+		},
+	}
+	group.AddCommand(commands...)
+	return group
+}
+
+// Run runs a program on its arguments and returns the exit code.
+func Run(root *cobra.Command) int {
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	threads := root.PersistentFlags().Uint("threads", 0, "use at most `N` cores; results are the same (default all)")
+
+	// Whatever fails before a command's own code starts is wrong usage.
+	started := false
+	beforeEach(root, func() {
+		started = true
+		if *threads > 0 {
+			runtime.GOMAXPROCS(int(min(*threads, uint(runtime.NumCPU()))))
+		}
+		exitOnSignal()
+	})
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	Notef(root, "%v", err)
+	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !started {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// Notef writes a message to standard error, after the program's name.
+func Notef(cmd *cobra.Command, format string, args ...any) {
+	progress.Off()
+	fmt.Fprintf(os.Stderr, "%s: %s\n", cmd.Root().Name(), fmt.Sprintf(format, args...))
+}
+
+func beforeEach(cmd *cobra.Command, prepare func()) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			prepare()
+			return run(cmd, args)
+		}
+	}
+	for _, child := range cmd.Commands() {
+		beforeEach(child, prepare)
+	}
+}
+
+// exitOnSignal leaves no partial file behind. It does not wait for the command,
+// which may be blocked on its input.
+func exitOnSignal() {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		number, _ := (<-signals).(syscall.Signal)
+		atomicfile.Abandon()
+		progress.Off()
+		os.Exit(exitSignal + int(number))
+	}()
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,111 @@
+package place
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/input"
+	"github.com/hashloom/hashloom/internal/nodefile"
+	"github.com/hashloom/hashloom/placement"
+)
+
+// tableFlags describe one table.
+type tableFlags struct {
+	nodes  string
+	config placement.Config
+}
+
+func (f *tableFlags) register(cmd *cobra.Command) {
+	nodesFlag(cmd, &f.nodes, "nodes", "the node `FILE`")
+	cmd.Flags().AddFlagSet(configFlags(&f.config))
+	completeAlgorithms(cmd, "algorithm")
+}
+
+func nodesFlag(cmd *cobra.Command, path *string, name, usage string) {
+	cmd.Flags().StringVar(path, name, "", usage)
+	command.Require(cmd, name)
+}
+
+func configFlags(c *placement.Config) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.StringVar((*string)(&c.Algorithm), "algorithm", string(placement.Slots), "`NAME` of the algorithm: "+wrapped(algorithmNames()))
+	flags.IntVar(&c.SlotBits, "slot-bits", 0, "slots has 2^`N` slots (default 18; take 20 above 1,000 nodes)")
+	flags.IntVar(&c.VNodes, "vnodes", 0, "`N` ring points for each unit of weight (default 100)")
+	flags.IntVar(&c.TableSize, "table-size", 0, "a Maglev table has `N` cells, a prime (default 65537)")
+	return flags
+}
+
+func algorithmNames() []string {
+	var names []string
+	for _, algorithm := range placement.Algorithms() {
+		names = append(names, string(algorithm))
+	}
+	return names
+}
+
+// wrapped lists names over several lines of help.
+func wrapped(names []string) string {
+	var list strings.Builder
+	for i, name := range names {
+		if i%6 == 0 {
+			list.WriteString("\n")
+		}
+		list.WriteString(name + " ")
+	}
+	return strings.ReplaceAll(strings.TrimRight(list.String(), " "), " \n", "\n")
+}
+
+func completeAlgorithms(cmd *cobra.Command, flag string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(algorithmNames(), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (f *tableFlags) table() (*placement.Table, error) {
+	list, err := nodefile.Read(f.nodes)
+	if err != nil {
+		return nil, err
+	}
+	f.config.Algorithm = algorithmNamed(string(f.config.Algorithm))
+	return list.Table(f.config)
+}
+
+func algorithmNamed(name string) placement.Algorithm {
+	return placement.Algorithm(strings.ToLower(strings.TrimSpace(name)))
+}
+
+func replicasFlag(cmd *cobra.Command, n *int, usage string) {
+	cmd.Flags().IntVar(n, "replicas", 1, usage)
+}
+
+func checkReplicas(n int) error {
+	if n < 1 {
+		return command.Usagef("--replicas must be at least 1, not %d", n)
+	}
+	return nil
+}
+
+// checkFiles refuses to read standard input twice, or to write over an input.
+func checkFiles(inputs []string, outputs ...string) error {
+	fromStdin := 0
+	for _, path := range inputs {
+		if path == input.Stdin {
+			fromStdin++
+		}
+	}
+	if fromStdin > 1 {
+		return command.Usagef("only one of the inputs can be standard input")
+	}
+	written := map[string]bool{}
+	for _, output := range outputs {
+		if output != "" && written[output] {
+			return command.Usagef("two of the outputs are %s", output)
+		}
+		written[output] = true
+		if err := command.CheckDistinct(output, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,23 @@
+// Package place is hashloom place: which node owns a key, and what moves when
+// the nodes change.
+package place
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/hashloom/hashloom/internal/cli/command"
+)
+
+// Command returns the group of commands.
+func Command() *cobra.Command {
+	group := command.Group("place", "Which node owns this key?",
+		locateCommand(), planCommand(), statsCommand(), compareCommand(), splitCommand())
+	group.Long = `Which node owns this key?
+
+A node file has one node a line, with # comments:
+
+  name [weight] [zone=Z] [addr=A] [label=value...]
+
+A .csv with those column names works too. A weight of 0 drains the node.`
+	return group
+}

@@ -1,0 +1,150 @@
+package input
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Limits on the search for a header.
+const (
+	maxHeaderBytes = 1 << 20
+	maxTitleLines  = 100
+)
+
+// A Column is one that the caller wants from a table.
+type Column struct {
+	// Names are what the header may call it, the usual one first. Letter case,
+	// spaces, dashes and underscores do not count.
+	Names    []string
+	Optional bool
+}
+
+// Named returns a column that must be there.
+func Named(names ...string) Column { return Column{Names: names} }
+
+// Optional returns a column that may be missing.
+func Optional(names ...string) Column { return Column{Names: names, Optional: true} }
+
+// A header is one reading of a line as a table's header.
+type header struct {
+	cells        []string
+	separator    rune
+	offset, line int   // the bytes and lines before it
+	places       []int // by wanted column, its index or absent
+	matched      int
+}
+
+const absent = -1
+
+// IsTable reports whether the file's extension is that of a table.
+func (f *File) IsTable() bool { return Ext(f.path) == ".csv" || Ext(f.path) == ".tsv" }
+
+// HasHeader reports whether a line near the top names at least two of the
+// columns, which makes the file a table whatever it is called. It reads ahead,
+// and consumes nothing.
+func (f *File) HasHeader(columns ...Column) (bool, error) {
+	top, err := f.peek()
+	return findHeader(top, columns).matched >= 2, err
+}
+
+func (f *File) peek() ([]byte, error) {
+	top, err := io.ReadAll(io.LimitReader(f, maxHeaderBytes))
+	if len(top) < maxHeaderBytes {
+		f.reader = bytes.NewReader(nil) // a terminal would wait for a second end
+	}
+	f.carried = append(top, f.carried...)
+	return top, err
+}
+
+// findHeader tries each separator on each line, and takes the first reading that
+// has the most of the columns. What stands above it is a title.
+func findHeader(top []byte, columns []Column) header {
+	var best, candidate header
+	for line := range bytes.Lines(top) {
+		if bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
+			break // it may be the whole file
+		}
+		for _, separator := range ",;\t|" {
+			candidate.separator = separator
+			candidate.cells, _ = newCSVReader(bytes.NewReader(line), separator, false).Read()
+			if candidate.match(columns) && candidate.matched > best.matched {
+				best = candidate
+			}
+		}
+		if candidate.offset, candidate.line = candidate.offset+len(line), candidate.line+1; candidate.line > maxTitleLines {
+			break
+		}
+	}
+	return best
+}
+
+// match finds the columns, and reports whether all that must be there are.
+func (h *header) match(columns []Column) bool {
+	h.places, h.matched = make([]int, len(columns)), 0
+	for i, column := range columns {
+		h.places[i] = absent
+		for _, name := range column.Names {
+			if h.places[i] = slices.IndexFunc(h.cells, sameName(name)); h.places[i] != absent {
+				h.matched++
+				break
+			}
+		}
+		if h.places[i] == absent && !column.Optional {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *header) checkUnambiguous() error {
+	for _, place := range h.places {
+		if place != absent && slices.ContainsFunc(h.cells[place+1:], sameName(h.cells[place])) {
+			return fmt.Errorf("the header has two columns named %q", strings.TrimSpace(h.cells[place]))
+		}
+	}
+	return nil
+}
+
+// spaced reports whether the file was typed with a space after each separator.
+func (h *header) spaced() bool {
+	return h.separator != '\t' && len(h.cells) > 1 && strings.HasPrefix(h.cells[1], " ")
+}
+
+func sameName(name string) func(string) bool {
+	plain := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsSpace(r) || strings.ContainsRune(`-_"`, r) {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, s)
+	}
+	name = plain(name)
+	return func(cell string) bool { return plain(cell) == name }
+}
+
+func noHeader(top []byte, columns []Column) error {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(top), []byte{'\n'})
+	if first = bytes.TrimSpace(first); bytes.ContainsRune(first, '\r') {
+		return ErrLoneCR
+	}
+	var wanted []string
+	for _, column := range columns {
+		if !column.Optional {
+			wanted = append(wanted, fmt.Sprintf("%q", column.Names[0]))
+		}
+	}
+	return fmt.Errorf("no header names the column %s; the file starts with %.80q", strings.Join(wanted, " and "), first)
+}
+
+func newCSVReader(r io.Reader, separator rune, spaced bool) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma, reader.TrimLeadingSpace = separator, spaced
+	reader.FieldsPerRecord, reader.LazyQuotes, reader.ReuseRecord = -1, true, true
+	return reader
+}
