@@ -49,7 +49,7 @@ type builder func([]engine.Member, Config) (engine.Engine, error)
 var schemes = []scheme{
 	{name: Slots, weighted: true, defaults: Config{SlotBits: 18}, build: buildSlots},
 	{name: Ring, weighted: true, defaults: Config{VNodes: 100}, build: buildRing},
-	{name: Rendezvous, hash: keyhash.XXH64, weighted: true, build: always(engine.NewRendezvous)},
+	{name: Rendezvous, weighted: true, build: always(engine.NewRendezvous)},
 	{name: Maglev, weighted: true, defaults: Config{TableSize: 65537}, build: buildMaglev},
 	{name: Jump, ordered: true, build: always(engine.NewJump)},
 	{name: Modulo, ordered: true, build: always(engine.NewModulo)},

@@ -69,7 +69,11 @@ func (t *Table) LocateBatch(keys []string, owners []*Node) {
 	for len(keys) > 0 {
 		n := min(len(keys), batchGroup)
 		for i, key := range keys[:n] {
-			cells[i] = t.cell(xxh3.HashString(key))
+			if keyhash.IsMedium(key) {
+				cells[i] = t.cell(keyhash.Finish(key, keyhash.Head(key)+keyhash.Tail(key)))
+			} else {
+				cells[i] = t.cell(xxh3.HashString(key))
+			}
 		}
 		for i, cell := range cells[:n] {
 			owners[i] = &t.nodes[t.cells[cell]]

@@ -163,7 +163,7 @@ func reference(nodes []placement.Node, config placement.Config) func(key string)
 	case placement.Maglev:
 		return maglevReference(nodes, uint64(config.TableSize))
 	}
-	return func(key string) []string { return rendezvousOrder(nodes, xxhash.Sum64String(key)) }
+	return func(key string) []string { return rendezvousOrder(nodes, xxh3.HashString(key)) }
 }
 
 func TestAgainstReference(t *testing.T) {

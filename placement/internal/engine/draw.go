@@ -4,7 +4,7 @@ const (
 	// drawsPerStep is how many members the vector kernels take at a time.
 	drawsPerStep = 16
 	// minVectorDraws is the length from which they beat plain Go.
-	minVectorDraws = 16
+	minVectorDraws = 4
 )
 
 // paddedLength returns the length that highestDraw needs for n halves.

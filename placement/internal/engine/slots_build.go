@@ -36,18 +36,30 @@ func NewSlots(members []Member, bits int) *Slots {
 // claimInTurns serves equal weights. Members write their slots from the worst
 // rank to the best, so the last writer is the winner and nothing is compared.
 func (t *Slots) claimInTurns(claimsPerSlot float64) {
-	permutations := make([]permutation, len(t.seats))
-	for i := range t.seats {
-		permutations[i] = t.seats[i].permutation()
+	claimants := make([]claimant, 0, len(t.seats))
+	for _, seat := range slices.Backward(t.seats) {
+		claimants = append(claimants, claimant{seat.permutation(), seat.id})
 	}
-	sh, owners, seats := t.shape, t.owners, t.seats[:len(permutations)]
-	reach := min(len(owners), 1+int(float64(len(owners))*claimsPerSlot/float64(len(seats))))
+	reach := min(len(t.owners), 1+int(float64(len(t.owners))*claimsPerSlot/float64(len(t.seats))))
 	for rank := reach - 1; rank >= 0; rank-- {
-		for i, p := range slices.Backward(permutations) {
-			owners[sh.slot(p, uint32(rank))] = seats[i].id
-		}
+		t.shape.claim(t.owners, claimants, uint32(rank))
 	}
 	t.loosenBound(t.entrantAt(0, uint32(reach-1)))
+}
+
+type claimant struct {
+	permutation
+	id ID
+}
+
+// claim stands alone so that its few values stay in registers.
+//
+//go:noinline
+func (sh shape) claim(owners []ID, claimants []claimant, rank uint32) {
+	for i := range claimants {
+		c := &claimants[i]
+		owners[sh.slot(c.permutation, rank)] = c.id
+	}
 }
 
 // claimInBands serves unequal weights. It raises the cut-off in steps: a slot
@@ -89,13 +101,20 @@ func (t *Slots) reach(seat int) uint32 {
 func (t *Slots) challenge(slot uint32, seat int, rank uint32, seatOf []uint16) {
 	if owner := t.owners[slot]; owner != nobody {
 		held := int(seatOf[owner])
-		holder := t.entrantAt(held, t.shape.rank(t.seats[held].ranking, t.shape.fold(slot)))
-		if challenger := t.entrantAt(seat, rank); holder.beats(&challenger) {
+		heldRank := t.shape.rank(t.seats[held].ranking, t.shape.fold(slot))
+		if t.seats[held].weight == t.seats[seat].weight {
+			if standing(heldRank, held) < standing(rank, seat) {
+				return
+			}
+		} else if holder, challenger := t.entrantAt(held, heldRank), t.entrantAt(seat, rank); holder.beats(&challenger) {
 			return
 		}
 	}
 	t.owners[slot] = t.seats[seat].id
 }
+
+// standing orders members of equal weight: the lowest wins.
+func standing(rank uint32, seat int) uint64 { return uint64(rank)<<16 | uint64(seat) }
 
 // settleUnclaimed holds a full contest for each slot that has no owner.
 func (t *Slots) settleUnclaimed() {
@@ -114,7 +133,7 @@ func (t *Slots) winner(slot uint32) entrant {
 	if t.logs == nil {
 		lowest := uint64(math.MaxUint64)
 		for i := range t.seats {
-			lowest = min(lowest, uint64(sh.rank(t.seats[i].ranking, folded))<<16|uint64(i))
+			lowest = min(lowest, standing(sh.rank(t.seats[i].ranking, folded), i))
 		}
 		return t.entrantAt(int(uint16(lowest)), uint32(lowest>>16))
 	}

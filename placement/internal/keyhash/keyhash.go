@@ -4,7 +4,6 @@ package keyhash
 import (
 	"math"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/zeebo/xxh3"
 )
 
@@ -23,7 +22,7 @@ func (f Func) Sum(key string) uint64 {
 	if f == XXH3 {
 		return xxh3.HashString(key)
 	}
-	return xxhash.Sum64String(key)
+	return sumXXH64(key)
 }
 
 // Bits returns the width of the hash.
