@@ -20,6 +20,7 @@ import (
 
 var areas = map[string]func(*harness.Suite){
 	"placement": placebench.Placement,
+	"profiles":  placebench.Profiles,
 }
 
 var paths = map[string]cpu.Path{"plain": cpu.Plain, "avx2": cpu.AVX2, "avx512": cpu.AVX512}

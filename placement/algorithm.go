@@ -2,6 +2,7 @@ package placement
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashloom/hashloom/placement/internal/engine"
@@ -38,24 +39,32 @@ const (
 type scheme struct {
 	name     Algorithm
 	hash     keyhash.Func
-	weighted bool
 	ordered  bool   // members are taken in list order, not by name
-	defaults Config // sets exactly the parameters that apply
+	defaults Config // sets exactly the numbers that apply
 	build    builder
+
+	weighted, undrainable bool
+	takesHashTag          bool
+	fixedHashTag          string
 }
 
-type builder func([]engine.Member, Config) (engine.Engine, error)
+// A builder makes the engine of a table that has all else.
+type builder func([]engine.Member, *Table) (engine.Engine, error)
 
-var schemes = []scheme{
+var schemes = append([]scheme{
 	{name: Slots, weighted: true, defaults: Config{SlotBits: 18}, build: buildSlots},
-	{name: Ring, weighted: true, defaults: Config{VNodes: 100}, build: buildRing},
+	{
+		name: Ring, weighted: true, defaults: Config{VNodes: 100},
+		build: ring(func(m []engine.Member, c Config) engine.RingSpec { return engine.OwnRing(m, c.VNodes) }),
+	},
 	{name: Rendezvous, weighted: true, build: always(engine.NewRendezvous)},
 	{name: Maglev, weighted: true, defaults: Config{TableSize: 65537}, build: buildMaglev},
 	{name: Jump, ordered: true, build: always(engine.NewJump)},
 	{name: Modulo, ordered: true, build: always(engine.NewModulo)},
-}
+}, profiles...)
 
-// Algorithms lists all algorithms, the default first.
+// Algorithms lists all algorithms: the default, the others of hashloom's own,
+// and then the profiles.
 func Algorithms() []Algorithm {
 	names := make([]Algorithm, len(schemes))
 	for i := range schemes {
@@ -64,7 +73,13 @@ func Algorithms() []Algorithm {
 	return names
 }
 
-// DependsOnOrder reports whether the order of the nodes can affect an owner.
+// IsProfile reports whether the algorithm is another system's.
+func (a Algorithm) IsProfile() bool {
+	return slices.ContainsFunc(profiles, func(s scheme) bool { return s.name == a })
+}
+
+// DependsOnOrder reports whether the order of the nodes can affect an owner, if
+// only by deciding between two that have the same point.
 func (a Algorithm) DependsOnOrder() bool {
 	s, err := schemeOf(a)
 	return err == nil && s.ordered
@@ -83,40 +98,26 @@ func schemeOf(a Algorithm) (*scheme, error) {
 
 // always adapts a constructor that has no parameters and cannot fail.
 func always[E engine.Engine](construct func([]engine.Member) E) builder {
-	return func(members []engine.Member, _ Config) (engine.Engine, error) { return construct(members), nil }
+	return func(members []engine.Member, _ *Table) (engine.Engine, error) { return construct(members), nil }
 }
 
-func buildSlots(members []engine.Member, c Config) (engine.Engine, error) {
-	return engine.NewSlots(members, c.SlotBits), nil
+func buildSlots(members []engine.Member, t *Table) (engine.Engine, error) {
+	return engine.NewSlots(members, t.config.SlotBits), nil
 }
 
-func buildRing(members []engine.Member, c Config) (engine.Engine, error) {
-	count := func(m engine.Member) int64 { return int64(m.Weight) * int64(c.VNodes) }
-	return ringOf(members, 64, count, engine.AppendPoints)
+func ring(describe func([]engine.Member, Config) engine.RingSpec) builder {
+	return func(members []engine.Member, t *Table) (engine.Engine, error) {
+		spec := describe(members, t.config)
+		if total := spec.Total(); total > MaxPoints {
+			return nil, fmt.Errorf("the ring would have %d points; the limit is %d, so lower the weights or the vnodes", total, MaxPoints)
+		}
+		return spec.Build(t.hash.Bits()), nil
+	}
 }
 
-// ringOf builds a ring on which each member has count points. Of equal points,
-// the earlier member's wins.
-func ringOf(members []engine.Member, hashBits int, count func(engine.Member) int64,
-	appendPoints func([]engine.Point, engine.Member, int) []engine.Point,
-) (engine.Engine, error) {
-	var total int64
-	for _, m := range members {
-		total += count(m)
+func buildMaglev(members []engine.Member, t *Table) (engine.Engine, error) {
+	if len(members) > t.config.TableSize {
+		return nil, fmt.Errorf("table size %d is below the number of nodes, %d", t.config.TableSize, len(members))
 	}
-	if total > MaxPoints {
-		return nil, fmt.Errorf("placement: the ring would have %d points; the limit is %d, so lower the weights or the vnodes", total, MaxPoints)
-	}
-	points := make([]engine.Point, 0, total)
-	for _, m := range members {
-		points = appendPoints(points, m, int(count(m)))
-	}
-	return engine.NewRing(members, points, hashBits), nil
-}
-
-func buildMaglev(members []engine.Member, c Config) (engine.Engine, error) {
-	if len(members) > c.TableSize {
-		return nil, fmt.Errorf("placement: table size %d is below the number of nodes, %d", c.TableSize, len(members))
-	}
-	return engine.NewScaledMaglev(members, c.TableSize), nil
+	return engine.NewScaledMaglev(members, t.config.TableSize), nil
 }

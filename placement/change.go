@@ -28,8 +28,8 @@ func (t *Table) With(node Node) (*Table, error) {
 		return nil, err
 	}
 	newWeight := next.nodes[id].activeWeight()
-	if newWeight == oldWeight {
-		return next.finish(func([]engine.Member, Config) (engine.Engine, error) { return t.engine, nil })
+	if newWeight == oldWeight && t.config.Algorithm != RedisCluster { // whose labels count too
+		return next.finish(func([]engine.Member, *Table) (engine.Engine, error) { return t.engine, nil })
 	}
 	return next.finish(t.rebuilder(at, oldWeight > 0, newWeight > 0))
 }
@@ -69,7 +69,7 @@ func (t *Table) rebuilder(at int, left, joined bool) builder {
 			change.Seat++
 		}
 	}
-	return func(members []engine.Member, _ Config) (engine.Engine, error) {
+	return func(members []engine.Member, _ *Table) (engine.Engine, error) {
 		return slots.Apply(change, members), nil
 	}
 }

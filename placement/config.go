@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"unicode"
 )
 
 // Limits on the size of a table.
@@ -24,11 +25,18 @@ type Config struct {
 	// 18, suits up to 1,000 nodes; take 20 if there will be more.
 	SlotBits int `json:"slot_bits,omitempty"`
 	// VNodes is the number of ring points for each unit of weight. The default
-	// for [Ring] is 100.
+	// is 100 for [Ring] and [Dapr], and 50 for [Groupcache].
 	VNodes int `json:"vnodes,omitempty"`
-	// TableSize is the number of cells in a [Maglev] table: a prime, best over
-	// 100 times the number of nodes. The default is 65,537.
+	// TableSize is the number of cells for [Maglev] and [EnvoyMaglev]: a prime,
+	// best over 100 times the number of nodes. The default is 65,537.
 	TableSize int `json:"table_size,omitempty"`
+	// HashTag is two bytes, such as "{}", for [Ketama] and [Twemproxy]. Where a key
+	// has something between them, only that is hashed.
+	HashTag string `json:"hash_tag,omitempty"`
+	// MinRingSize and MaxRingSize bound the points of an [EnvoyRing]. The defaults
+	// are 1,024 and 8,388,608.
+	MinRingSize int `json:"min_ring_size,omitempty"`
+	MaxRingSize int `json:"max_ring_size,omitempty"`
 }
 
 // resolve checks c and fills in its defaults.
@@ -46,6 +54,8 @@ func (c Config) resolve() (Config, *scheme, error) {
 		{"slot bits", &c.SlotBits, s.defaults.SlotBits, MinSlotBits, MaxSlotBits},
 		{"vnodes", &c.VNodes, s.defaults.VNodes, 1, MaxPoints},
 		{"table size", &c.TableSize, s.defaults.TableSize, 2, MaxTableSize},
+		{"min ring size", &c.MinRingSize, s.defaults.MinRingSize, 1, maxEnvoyRing},
+		{"max ring size", &c.MaxRingSize, s.defaults.MaxRingSize, 1, maxEnvoyRing},
 	} {
 		switch {
 		case *p.value == 0:
@@ -56,14 +66,30 @@ func (c Config) resolve() (Config, *scheme, error) {
 			return Config{}, nil, fmt.Errorf("placement: %s must be from %d to %d, not %d", p.name, p.min, p.max, *p.value)
 		}
 	}
-	if c.TableSize != 0 && !isPrime(c.TableSize) {
+	return c, s, c.check(s)
+}
+
+// check finds the faults that a range does not.
+func (c Config) check(s *scheme) error {
+	switch {
+	case c.TableSize != 0 && !isPrime(c.TableSize):
 		next := c.TableSize
 		for !isPrime(next) {
 			next++
 		}
-		return Config{}, nil, fmt.Errorf("placement: table size %d is not prime; the next prime is %d", c.TableSize, next)
+		return fmt.Errorf("placement: table size %d is not prime; the next prime is %d", c.TableSize, next)
+	case c.MinRingSize > c.MaxRingSize:
+		return fmt.Errorf("placement: the min ring size, %d, is above the max ring size, %d", c.MinRingSize, c.MaxRingSize)
+	case c.HashTag == "":
+		return nil
+	case s.fixedHashTag != "":
+		return fmt.Errorf("placement: %s takes no hash tag: it always uses %s", c.Algorithm, s.fixedHashTag)
+	case !s.takesHashTag:
+		return fmt.Errorf("placement: %s takes no hash tag", c.Algorithm)
+	case len(c.HashTag) != 2 || max(c.HashTag[0], c.HashTag[1]) > unicode.MaxASCII:
+		return fmt.Errorf("placement: a hash tag is two ASCII characters, such as {}, not %q", c.HashTag)
 	}
-	return c, s, nil
+	return nil
 }
 
 // isPrime is exact: ProbablyPrime is, below 2^64.

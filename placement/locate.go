@@ -29,8 +29,11 @@ func (t *Table) LocateBytes(key []byte) *Node { return &t.nodes[t.Index(view.Str
 func (t *Table) Index(key string) int {
 	var hash uint64
 	switch {
-	case t.hash != keyhash.XXH3:
-		hash = t.hash.Sum(key)
+	case t.hash.Func != keyhash.XXH3:
+		if t.keyed != nil {
+			return int(t.keyed.OwnerOfKey(key))
+		}
+		hash = t.hash.Sum(t.hash.Part(key))
 	case keyhash.IsMedium(key):
 		hash = keyhash.Finish(key, keyhash.Head(key)+keyhash.Tail(key))
 	default:
@@ -84,7 +87,7 @@ func (t *Table) LocateBatch(keys []string, owners []*Node) {
 
 // Hash returns the number that the algorithm derives from key, which is what
 // ring points and a [Plan]'s hash ranges are compared with.
-func (t *Table) Hash(key string) uint64 { return t.hash.Sum(key) }
+func (t *Table) Hash(key string) uint64 { return t.hash.Sum(t.hash.Part(key)) }
 
 // Slot returns the slot that key falls in, or false if the table has no slots.
 func (t *Table) Slot(key string) (int, bool) {

@@ -28,7 +28,7 @@ var (
 
 // A Node is a server, shard or anything else that owns keys. Its name, weight
 // and whether it is drained decide which keys; its zone affects replicas; the
-// rest is carried for the caller.
+// rest, but for [SlotsLabel], is carried for the caller.
 type Node struct {
 	// Name identifies the node. It is UTF-8 without control characters.
 	Name string

@@ -94,7 +94,11 @@ func NewPlan(ctx context.Context, from, to *Table, config PlanConfig) (*Plan, er
 		p.Basis, steps = Exact, d.overSpace(space)
 	default:
 		// A sample can cost a visit to every node, so huge tables get fewer.
-		p.Basis, p.Samples = Sampled, min(1_000_000, 2_000_000_000/max(from.Len(), to.Len()))
+		visits := 2_000_000_000
+		if from.keyed != nil || to.keyed != nil {
+			visits /= 20 // each is a whole hash
+		}
+		p.Basis, p.Samples = Sampled, min(1_000_000, visits/max(from.Len(), to.Len()))
 		steps = d.overSamples(p.Samples)
 	}
 	for size, volume := range steps {

@@ -39,16 +39,17 @@ func (d *differ) names(h handover) (from, to string) {
 }
 
 func (d *differ) compareKey(key string) {
-	d.compare(d.from.Hash(key), d.to.Hash(key))
+	d.compare(d.from.replicaIDs(&d.oldWork, key, d.oldCount), d.to.replicaIDs(&d.newWork, key, d.newCount))
 }
 
-func (d *differ) compareHash(hash uint64) { d.compare(hash, hash) }
+func (d *differ) compareHash(hash uint64) {
+	d.compare(d.from.replicasOfHash(&d.oldWork, hash, d.oldCount), d.to.replicasOfHash(&d.newWork, hash, d.newCount))
+}
 
 // compare pairs the nodes that lose a copy with those that gain one. Gains left
 // over, when there are more copies than before, come from the old owner.
-func (d *differ) compare(oldHash, newHash uint64) {
-	d.old = d.from.replicaIDs(&d.oldWork, oldHash, d.oldCount)
-	d.new = d.to.replicaIDs(&d.newWork, newHash, d.newCount)
+func (d *differ) compare(before, after []engine.ID) {
+	d.old, d.new = before, after
 	d.handovers = d.handovers[:0]
 	for _, id := range d.new {
 		d.arriving[id] = true

@@ -17,16 +17,16 @@ import (
 // appears a second time before every zone has appeared once, nor a third time
 // before every zone that can has appeared twice, and so on.
 func (t *Table) Replicas(dst []*Node, key string, n int) []*Node {
-	r, hash := t.replicator(), t.Hash(key)
+	r := t.replicator()
 	n = max(0, min(n, t.activeNodes))
 	if r.memo != nil && n <= memoDepth {
-		for ids := r.remembered(hash); n > 0; n, ids = n-1, ids>>16 {
+		for ids := r.remembered(t.Hash(key)); n > 0; n, ids = n-1, ids>>16 {
 			dst = append(dst, &t.nodes[engine.ID(ids)])
 		}
 		return dst
 	}
 	w := workspaces.Get().(*workspace)
-	for _, id := range t.replicaIDs(w, hash, n) {
+	for _, id := range t.replicaIDs(w, key, n) {
 		dst = append(dst, &t.nodes[id])
 	}
 	workspaces.Put(w)
@@ -34,10 +34,21 @@ func (t *Table) Replicas(dst []*Node, key string, n int) []*Node {
 }
 
 // replicaIDs returns the first n replicas, in w's memory. There must be that many.
-func (t *Table) replicaIDs(w *workspace, hash uint64, n int) []engine.ID {
+func (t *Table) replicaIDs(w *workspace, key string, n int) []engine.ID {
 	if n <= 1 {
-		w.chosen = append(w.chosen[:0], t.engine.Owner(hash))
+		w.chosen = append(w.chosen[:0], engine.ID(t.Index(key)))
 		return w.chosen[:n]
+	}
+	if t.keyed != nil {
+		w.scratch.Key = append(w.scratch.Key[:0], key...)
+	}
+	return t.replicasOfHash(w, t.Hash(key), n)
+}
+
+func (t *Table) replicasOfHash(w *workspace, hash uint64, n int) []engine.ID {
+	if n == 1 {
+		w.chosen = append(w.chosen[:0], t.engine.Owner(hash))
+		return w.chosen
 	}
 	return t.replicator().choose(w, hash, n)
 }

@@ -25,7 +25,7 @@ func (p piece) size() float64 { return float64(p.last-p.first) + 1 }
 
 // commonSpace returns false if the two tables can only be compared key by key.
 func commonSpace(a, b *Table) (space, bool) {
-	if a.scheme.hash != b.scheme.hash {
+	if a.hash != b.hash {
 		return space{}, false
 	}
 	rangedA, _ := a.engine.(engine.Ranged)
@@ -36,7 +36,7 @@ func commonSpace(a, b *Table) (space, bool) {
 
 	switch {
 	case rangedA != nil && rangedB != nil:
-		s := space{last: a.scheme.hash.Max(), ranged: []engine.Ranged{rangedA, rangedB}}
+		s := space{last: a.hash.Max(), ranged: []engine.Ranged{rangedA, rangedB}}
 		if slotted && slottedA.SlotCount() == slottedB.SlotCount() {
 			s.slots = slottedA
 		}

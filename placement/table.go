@@ -1,6 +1,8 @@
 package placement
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,10 +15,11 @@ import (
 // A Table maps keys to nodes. It is immutable and always has a node that takes
 // keys, so a lookup cannot fail. Make one with [New].
 type Table struct {
-	hash   keyhash.Func
+	hash   keyhash.Hasher
 	cells  []engine.ID // the engine's, if it is engine.Scaled: lookups then skip the interface
 	nodes  []Node      // in list order; an index is the node's engine.ID
 	engine engine.Engine
+	keyed  *engine.Concatenated // the engine, if it needs keys and not hashes
 
 	scheme *scheme
 	config Config
@@ -66,8 +69,12 @@ func checkNodeCount(n int) error {
 func (t *Table) setNode(i int, n Node) error {
 	n = n.normalized()
 	err := n.validate()
-	if err == nil && n.activeWeight() > 1 && !t.scheme.weighted {
+	switch {
+	case err != nil:
+	case n.activeWeight() > 1 && !t.scheme.weighted:
 		err = fmt.Errorf("it has weight %d, and %s takes no weights", n.Weight, t.scheme.name)
+	case n.Drained && t.scheme.undrainable:
+		err = fmt.Errorf("it is drained, and %s has no way to leave one out", t.scheme.name)
 	}
 	if err != nil {
 		return &NodeError{i, n.Name, err}
@@ -84,7 +91,7 @@ func (t *Table) finish(build builder) (*Table, error) {
 			id = engine.ID(i)
 		}
 		if n := &t.nodes[id]; !n.Drained {
-			members = append(members, engine.Member{Name: n.Name, Weight: uint32(n.Weight), ID: id})
+			members = append(members, engine.Member{Name: n.Name, Weight: uint32(n.Weight), ID: id, Labels: n.Labels})
 			t.totalWeight += int64(n.Weight)
 		}
 	}
@@ -95,11 +102,15 @@ func (t *Table) finish(build builder) (*Table, error) {
 		return nil, fmt.Errorf("placement: %w to take keys: all are drained", ErrNoNodes)
 	}
 
+	t.hash = keyhash.Hasher{Func: t.scheme.hash, Tag: cmp.Or(t.config.HashTag, t.scheme.fixedHashTag)}
 	var err error
-	if t.engine, err = build(members, t.config); err != nil {
-		return nil, err
+	if t.engine, err = build(members, t); err != nil {
+		if fault, ok := errors.AsType[*engine.MemberError](err); ok {
+			return nil, &NodeError{int(fault.ID), t.nodes[fault.ID].Name, fault.Err}
+		}
+		return nil, fmt.Errorf("placement: %w", err)
 	}
-	t.hash = t.scheme.hash
+	t.keyed, _ = t.engine.(*engine.Concatenated)
 	if scaled, ok := t.engine.(engine.Scaled); ok {
 		t.cells = scaled.Cells()
 	}

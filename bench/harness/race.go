@@ -47,6 +47,9 @@ func (s *Suite) Race(row string, ours func() Loop, peers ...Peer) {
 			laps[i] = append(laps[i], float64(lap(loop, lengths[i]))/float64(lengths[i]))
 		}
 	}
+	if len(peers) == 0 {
+		s.Figure(row, Nanoseconds, Median(laps[0]))
+	}
 	for i, peer := range peers {
 		s.Compare(row, Nanoseconds, Median(laps[0]), peer.Name, Median(laps[i+1]), peer.Target)
 	}

@@ -56,6 +56,11 @@ func (s *Suite) Compare(row string, unit Unit, ours float64, peer string, theirs
 	Must(fmt.Fprintf(s.out, "| %s | %s | %s | %s | %sx | %s |\n", row, unit(ours), peer, unit(theirs), round(ratio), verdict))
 }
 
+// Figure prints a figure that has neither peer nor target.
+func (s *Suite) Figure(row string, unit Unit, ours float64) {
+	Must(fmt.Fprintf(s.out, "| %s | %s | | | | |\n", row, unit(ours)))
+}
+
 // AtMost prints a figure that has a limit and no peer.
 func (s *Suite) AtMost(row string, unit Unit, ours, limit float64) {
 	Must(fmt.Fprintf(s.out, "| %s | %s | | | | at most %s %s |\n", row, unit(ours), unit(limit), s.verdict(ours <= limit)))

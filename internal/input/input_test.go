@@ -119,6 +119,7 @@ func TestEveryFormOfATable(t *testing.T) {
 		"key, bytes\na b, 1200\nc, \n",
 		"sep=;\n\"key\";\"bytes\"\n\"a b\";1200\nc;\n",
 		"Keys by size, 2026\nkey\n\n,key,bytes,\n,,,\n,a b,\"1,200\",\n\n,c,,\n,,,\n",
+		"```csv\nkey,bytes\na b,1200\nc,\n```\n",
 		"key,bytes\na b,1200\nkey,bytes\nc\n",
 	} {
 		rows, err := rowsOf(strings.NewReader(text))

@@ -53,8 +53,8 @@ func (f *File) Table(columns ...Column) (*Table, error) {
 	return t, nil
 }
 
-// Next moves to the next row, or returns [io.EOF]. It skips empty rows, and
-// repeats of the header such as joining files leaves.
+// Next moves to the next row, or returns [io.EOF]. It skips empty rows, repeats
+// of the header such as joining files leaves, and the end of a Markdown block.
 func (t *Table) Next() error {
 	for {
 		if err := t.read(); err != nil {
@@ -68,7 +68,7 @@ func (t *Table) Next() error {
 		case used > len(t.Header):
 			return t.At(fmt.Errorf("the row has %d cells and the header %d; put quotes round a cell that holds %q",
 				used, len(t.Header), t.header.separator))
-		case used > 0 && (used == 1 || !slices.Equal(t.cells, t.header.cells)):
+		case used == 1 && t.cells[0] != "```", used > 1 && !slices.Equal(t.cells, t.header.cells):
 			return nil
 		}
 	}
@@ -97,7 +97,7 @@ func (t *Table) read() (err error) {
 	}
 	t.raw = bytes.TrimLeft(t.tape.take(t.csv.InputOffset()), "\r\n")
 	// Stray quotes are welcome within a line, but must not swallow the next.
-	if strings.ContainsRune(t.cells[len(t.cells)-1], '\n') || bytes.ContainsRune(Key(t.raw), '\n') {
+	if strings.Contains(t.cells[len(t.cells)-1], "\n") || bytes.IndexByte(Key(t.raw), '\n') >= 0 {
 		strict := newCSVReader(bytes.NewReader(t.raw), t.header.separator, t.header.spaced())
 		strict.LazyQuotes = false
 		if _, err := strict.Read(); err != nil {
@@ -162,6 +162,16 @@ func (t *Table) Line() int {
 
 // At returns err as having happened in the row.
 func (t *Table) At(err error) error { return t.file.At(t.Line(), err) }
+
+// CheckNotTotal refuses a row that a spreadsheet added to sum up the others, which
+// the caller has seen by its figures. It is one if its label says so too.
+func (t *Table) CheckNotTotal(labelColumn int) error {
+	label := strings.TrimSuffix(t.Text(labelColumn), ":")
+	if slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, sameName(label)) {
+		return t.At(fmt.Errorf("the row %q is the sum of those above it; delete it", t.Text(labelColumn)))
+	}
+	return nil
+}
 
 // A tape keeps what has been read until it is taken, which shows a row's bytes
 // and bounds their number.

@@ -9,7 +9,7 @@ import (
 	"github.com/hashloom/hashloom/placement"
 )
 
-func (l *List) readLines() error {
+func (l *List) readLines(twemproxy bool) error {
 	return l.file.EachLine(func(line []byte, number int) error {
 		text := strings.TrimSpace(string(line))
 		if strings.Contains(text, "\r") {
@@ -22,12 +22,36 @@ func (l *List) readLines() error {
 		if len(fields) == 0 {
 			return nil
 		}
+		if l.IsRedisCluster = l.IsRedisCluster || len(l.Nodes) == 0 && isClusterNode(fields); l.IsRedisCluster {
+			return l.addClusterNode(text, number)
+		}
+		var err error
+		if twemproxy {
+			if fields, err = fromTwemproxy(fields); err != nil {
+				return l.file.At(number, err)
+			}
+		}
 		node, err := parseNode(fields)
 		if err != nil {
 			return l.file.At(number, err)
 		}
 		return l.add(node, number)
 	})
+}
+
+// isClusterNode knows a line of CLUSTER NODES by its ID and address.
+func isClusterNode(fields []string) bool {
+	return len(fields) > 2 && len(fields[0]) == 40 && strings.Contains(fields[1], ":") && !strings.Contains(fields[1], "=")
+}
+
+func (l *List) addClusterNode(line string, number int) error {
+	node, isMaster, err := placement.ParseClusterNode(line)
+	if err != nil {
+		return l.file.At(number, plainError{err})
+	} else if !isMaster {
+		return nil
+	}
+	return l.add(node, number)
 }
 
 func isComment(field string) bool { return strings.HasPrefix(field, "#") }

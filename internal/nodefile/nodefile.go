@@ -4,6 +4,7 @@ package nodefile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashloom/hashloom/internal/input"
@@ -13,14 +14,18 @@ import (
 // A List is the nodes of a file.
 type List struct {
 	Nodes []placement.Node
+	// IsRedisCluster is whether the file is the output of CLUSTER NODES.
+	IsRedisCluster bool
 
 	file  *input.File
-	lines []int // by node
+	lines []int             // by node
+	zones map[string]string // by their names in lower case
 }
 
-// Read reads the file at path, as lines or as a table.
-func Read(path string) (*List, error) {
-	l := new(List)
+// Read reads the file at path, as lines or as a table. If it is for ketama or
+// twemproxy, among other algorithms, it may hold twemproxy's server lines.
+func Read(path string, algorithms ...placement.Algorithm) (*List, error) {
+	l := &List{zones: map[string]string{}}
 	err := input.With(path, func(f *input.File) error {
 		l.file = f
 		hasHeader, err := f.HasHeader(columns...)
@@ -30,7 +35,7 @@ func Read(path string) (*List, error) {
 		case hasHeader || f.IsTable():
 			return l.readTable()
 		}
-		return l.readLines()
+		return l.readLines(slices.Contains(algorithms, placement.Ketama) || slices.Contains(algorithms, placement.Twemproxy))
 	})
 	return l, err
 }
@@ -39,6 +44,11 @@ func (l *List) add(node placement.Node, line int) error {
 	if len(l.Nodes) == placement.MaxNodes {
 		return l.file.At(line, fmt.Errorf("more than the limit of %d nodes", placement.MaxNodes))
 	}
+	// Taken as two zones, they would put two replicas in one.
+	if other, known := l.zones[strings.ToLower(node.Zone)]; known && other != node.Zone {
+		return l.file.At(line, fmt.Errorf("the zones %q and %q differ only in letter case", other, node.Zone))
+	}
+	l.zones[strings.ToLower(node.Zone)] = node.Zone
 	l.Nodes, l.lines = append(l.Nodes, node), append(l.lines, line)
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 func nodesIn(tb testing.TB, name, content string) ([]placement.Node, error) {
 	tb.Helper()
-	list, err := nodefile.Read(testenv.File(tb, name, content))
+	list, err := nodefile.Read(testenv.File(tb, name, content), placement.Twemproxy)
 	if err != nil {
 		return nil, err
 	}
@@ -44,19 +44,21 @@ func TestEveryFormOfANodeFile(t *testing.T) {
 
 func TestErrorsNameFileAndLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"# none\n":                    "nodes: no nodes",
-		"a 0\nb 0\n":                  "nodes: no nodes to take keys: all are drained",
-		"a\n\nb\na\n":                 `nodes:4: node "a": the name is listed twice`,
-		"a -2":                        `nodes:1: node "a": weight -2 is negative`,
-		"a\nb 5000000":                `nodes:2: node "b": weight 5000000 is above the limit`,
-		"a 1.5":                       `nodes:1: the weight of "a": "1.5" is not a whole number`,
-		"a 1 east":                    `nodes:1: "east" is not of the form`,
-		"a 1 weight=2":                "nodes:1: weight is given twice",
-		"a drained=maybe":             `nodes:1: drained: "maybe" is neither`,
-		"a,1\nb,2\n":                  `nodes:1: "a,1" looks like a row of a table`,
-		"a\rb\r":                      "CR alone",
-		"name,weight\na,1\n,2\n":      `nodes:3: node "": the name is empty`,
-		strings.Repeat("a\n", 70_000): "nodes:65536: more than the limit of 65535 nodes",
+		"# none\n":                       "nodes: no nodes",
+		"a 0\nb 0\n":                     "nodes: no nodes to take keys: all are drained",
+		"a\n\nb\na\n":                    `nodes:4: node "a": the name is listed twice`,
+		"a -2":                           `nodes:1: node "a": weight -2 is negative`,
+		"a\nb 5000000":                   `nodes:2: node "b": weight 5000000 is above the limit`,
+		"a 1.5":                          `nodes:1: the weight of "a": "1.5" is not a whole number`,
+		"a 1 east":                       `nodes:1: "east" is not of the form`,
+		"a 1 weight=2":                   "nodes:1: weight is given twice",
+		"a drained=maybe":                `nodes:1: drained: "maybe" is neither`,
+		"a,1\nb,2\n":                     `nodes:1: "a,1" looks like a row of a table`,
+		"a zone=east\nb zone=EAST":       `nodes:2: the zones "east" and "EAST" differ only`,
+		"name,weight\na,1\nb,2\nTotal,3": `nodes:4: the row "Total" is the sum`,
+		"a\rb\r":                         "CR alone",
+		"name,weight\na,1\n,2\n":         `nodes:3: node "": the name is empty`,
+		strings.Repeat("a\n", 70_000):    "nodes:65536: more than the limit of 65535 nodes",
 	} {
 		_, err := nodesIn(t, "nodes", content)
 		testenv.ErrorHas(t, err, want)
@@ -66,6 +68,8 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add("a 2 zone=z # c\nb addr=x:1 k=v\n")
 	f.Add("name;weight\na;2\n")
+	f.Add("- 'h:1:2 alias'\n/s:1 b\n")
+	f.Add(strings.Repeat("a", 40) + " h:1@2 master - 0 0 1 connected 0-9 [3->-x]\n")
 	f.Fuzz(func(t *testing.T, content string) {
 		if _, err := nodesIn(t, "nodes", content); err != nil {
 			testenv.ErrorHas(t, err, "nodes:")

@@ -29,6 +29,7 @@ func (l *List) readTable() error {
 	if err != nil {
 		return err
 	}
+	var totalWeight int64
 	return table.Each(func() error {
 		node := placement.Node{Name: table.Text(nameColumn), Zone: table.Text(zoneColumn), Addr: table.Text(addrColumn), Labels: table.Others()}
 		if isComment(node.Name) || isComment(string(table.Raw())) {
@@ -38,6 +39,12 @@ func (l *List) readTable() error {
 		if err != nil {
 			return err
 		}
+		if weight == totalWeight && len(l.Nodes) > 1 {
+			if err := table.CheckNotTotal(nameColumn); err != nil {
+				return err
+			}
+		}
+		totalWeight += weight
 		if err := errors.Join(setWeight(&node, weight), setDrained(&node, table.Text(drainedColumn))); err != nil {
 			return table.At(err)
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,12 +33,13 @@ on this machine, and the memory of the table.
 The node that leaves is the middle one of the list, and the one that joins has
 its weight.`,
 		Example: `  hashloom place compare --nodes nodes.txt
-  hashloom place compare --nodes nodes.txt --keys traffic.csv --html report.html`,
+  hashloom place compare --nodes nodes.txt --keys traffic.csv --html report.html
+  hashloom place compare --nodes nodes.txt --algorithm ketama,slots`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
 	}
 	nodesFlag(cmd, &f.nodes, "nodes", "the node `FILE`")
-	cmd.Flags().StringSliceVar(&f.algorithms, "algorithm", nil, "compare only these `NAMES`, separated by commas")
+	cmd.Flags().StringSliceVar(&f.algorithms, "algorithm", nil, "compare these `NAMES`, separated by commas, or all (default hashloom's own six)")
 	completeAlgorithms(cmd, "algorithm")
 	cmd.Flags().StringVar(&f.html, "html", "", "also write a self-contained page with charts to `FILE`")
 	f.traffic.register(cmd)
@@ -51,15 +51,11 @@ func (f *compareFlags) run(ctx context.Context) error {
 	if err := checkFiles([]string{f.nodes, f.traffic.path}, f.report.Output, f.html); err != nil {
 		return err
 	}
-	if len(f.algorithms) == 0 {
-		f.algorithms = algorithmNames()
+	algorithms, err := chooseAlgorithms(f.algorithms)
+	if err != nil {
+		return err
 	}
-	for _, name := range f.algorithms {
-		if !slices.Contains(placement.Algorithms(), algorithmNamed(name)) {
-			return fmt.Errorf("unknown algorithm %q; choose from %s", name, strings.Join(algorithmNames(), ", "))
-		}
-	}
-	list, err := nodefile.Read(f.nodes)
+	list, err := nodefile.Read(f.nodes, algorithms...)
 	if err != nil {
 		return err
 	}
@@ -75,9 +71,9 @@ func (f *compareFlags) run(ctx context.Context) error {
 
 	t := newTrial(plain, traffic)
 	r := &compareReport{Leaver: t.leaver.Name, nodes: plain.Len(), Algorithms: []result{}, trafficSummary: summarize(traffic, f.traffic.hottest, nil, nil)}
-	for _, name := range f.algorithms {
-		if result, err := t.run(ctx, list, algorithmNamed(name)); err != nil {
-			r.Skipped = append(r.Skipped, skipped{algorithmNamed(name), err.Error()})
+	for _, algorithm := range algorithms {
+		if result, err := t.run(ctx, list, algorithm); err != nil {
+			r.Skipped = append(r.Skipped, skipped{algorithm, err.Error()})
 		} else {
 			r.Algorithms = append(r.Algorithms, result)
 		}
@@ -93,83 +89,20 @@ func (f *compareFlags) run(ctx context.Context) error {
 	return f.report.Write(r)
 }
 
-// A trial is what every algorithm is put through.
-type trial struct {
-	joiner, leaver placement.Node
-	traffic        *placement.Traffic
-	keys           []string // to time lookups on
-}
-
-type result struct {
-	spread
-	// A change is nil if it cannot be made, as when the only node leaves.
-	Join        *movement `json:"join"`
-	Leave       *movement `json:"leave"`
-	LookupNanos float64   `json:"lookup_ns"`
-	MemoryBytes int       `json:"memory_bytes"`
-}
-
-const (
-	timedKeys = 1 << 14
-	lapKeys   = 1 << 10
-	timeLimit = 20 * time.Millisecond
-)
-
-func newTrial(table *placement.Table, traffic *placement.Traffic) *trial {
-	active := slices.DeleteFunc(slices.Collect(table.Nodes()), func(n placement.Node) bool { return n.Drained })
-	t := &trial{leaver: active[(len(active)-1)/2], traffic: traffic}
-	for t.joiner = t.leaver; ; t.joiner.Name = "new-" + t.joiner.Name {
-		if _, taken := table.Node(t.joiner.Name); !taken {
-			break
+func chooseAlgorithms(names []string) (chosen []placement.Algorithm, err error) {
+	all := placement.Algorithms()
+	if len(names) == 0 {
+		return slices.DeleteFunc(all, placement.Algorithm.IsProfile), nil
+	}
+	for _, name := range names {
+		switch algorithm := algorithmNamed(name); {
+		case algorithm == "all":
+			return all, nil
+		case !slices.Contains(all, algorithm):
+			return nil, fmt.Errorf("unknown algorithm %q; choose from all, %s", name, strings.Join(algorithmNames(), ", "))
+		default:
+			chosen = append(chosen, algorithm)
 		}
 	}
-	if traffic != nil {
-		for key := range traffic.All() {
-			if t.keys = append(t.keys, key); len(t.keys) == timedKeys {
-				break
-			}
-		}
-	}
-	for i := len(t.keys); i < timedKeys; i++ {
-		t.keys = append(t.keys, fmt.Sprintf("user:%015d", i*7919))
-	}
-	return t
-}
-
-func (t *trial) run(ctx context.Context, list *nodefile.List, algorithm placement.Algorithm) (result, error) {
-	table, err := list.Table(placement.Config{Algorithm: algorithm})
-	if err != nil {
-		return result{}, err
-	}
-	moveTo := func(changed *placement.Table, err error) *movement {
-		if err != nil {
-			return nil
-		}
-		plan, err := placement.NewPlan(ctx, table, changed, placement.PlanConfig{Traffic: t.traffic})
-		if err != nil {
-			return nil
-		}
-		return new(movementOf(plan, t.traffic))
-	}
-	return result{
-		spread:      newSpread(table, table.Spread(t.traffic), t.traffic),
-		LookupNanos: t.timeLookups(table),
-		MemoryBytes: table.Size(),
-		Join:        moveTo(table.With(t.joiner)),
-		Leave:       moveTo(table.Without(t.leaver.Name)),
-	}, nil
-}
-
-// timeLookups returns the median of many short laps, which a pause cannot skew.
-func (t *trial) timeLookups(table *placement.Table) float64 {
-	var laps []time.Duration
-	for began := time.Now(); len(laps) == 0 || time.Since(began) < timeLimit; {
-		start := time.Now()
-		for _, key := range t.keys[len(laps)*lapKeys%timedKeys:][:lapKeys] {
-			table.Locate(key)
-		}
-		laps = append(laps, time.Since(start))
-	}
-	slices.Sort(laps)
-	return float64(laps[len(laps)/2].Nanoseconds()) / lapKeys
+	return chosen, nil
 }

@@ -31,10 +31,13 @@ func nodesFlag(cmd *cobra.Command, path *string, name, usage string) {
 
 func configFlags(c *placement.Config) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.StringVar((*string)(&c.Algorithm), "algorithm", string(placement.Slots), "`NAME` of the algorithm: "+wrapped(algorithmNames()))
+	flags.StringVar((*string)(&c.Algorithm), "algorithm", string(placement.Slots), "`NAME` of the algorithm, one of"+wrapped(algorithmNames()))
 	flags.IntVar(&c.SlotBits, "slot-bits", 0, "slots has 2^`N` slots (default 18; take 20 above 1,000 nodes)")
-	flags.IntVar(&c.VNodes, "vnodes", 0, "`N` ring points for each unit of weight (default 100)")
+	flags.IntVar(&c.VNodes, "vnodes", 0, "`N` ring points for each unit of weight (default 100; groupcache 50)")
 	flags.IntVar(&c.TableSize, "table-size", 0, "a Maglev table has `N` cells, a prime (default 65537)")
+	flags.StringVar(&c.HashTag, "hash-tag", "", "ketama and twemproxy hash what a key has between the characters `XY`, such as {}")
+	flags.IntVar(&c.MinRingSize, "min-ring-size", 0, "envoy-ring has at least `N` points (default 1024)")
+	flags.IntVar(&c.MaxRingSize, "max-ring-size", 0, "envoy-ring has at most `N` points (default 8388608; grpc-go has 4096)")
 	return flags
 }
 
@@ -62,13 +65,21 @@ func completeAlgorithms(cmd *cobra.Command, flag string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(algorithmNames(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func (f *tableFlags) table() (*placement.Table, error) {
-	list, err := nodefile.Read(f.nodes)
+// table builds the table. Its file may be written for any of the other algorithms.
+func (f *tableFlags) table(cmd *cobra.Command, others ...placement.Algorithm) (*placement.Table, error) {
+	f.config.Algorithm = algorithmNamed(string(f.config.Algorithm))
+	list, err := nodefile.Read(f.nodes, append(others, f.config.Algorithm)...)
 	if err != nil {
 		return nil, err
 	}
-	f.config.Algorithm = algorithmNamed(string(f.config.Algorithm))
-	return list.Table(f.config)
+	if list.IsRedisCluster && f.config.Algorithm == placement.Slots && !cmd.Flags().Changed("algorithm") {
+		return nil, command.Usagef("%s is the output of CLUSTER NODES: add --algorithm redis-cluster, or name another algorithm", f.nodes)
+	}
+	table, err := list.Table(f.config)
+	if err == nil && table.Warning() != "" {
+		command.Notef(cmd, "warning: %s: %s", f.nodes, table.Warning())
+	}
+	return table, err
 }
 
 func algorithmNamed(name string) placement.Algorithm {

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -97,6 +98,14 @@ func addRows(traffic *placement.Traffic, file *input.File, columns []input.Colum
 		bytes, err := table.Whole(bytesColumn, 0)
 		if err != nil {
 			return err
+		}
+		if sum := traffic.Total(); sum.Keys > 1 && (requests == sum.Requests || bytes == sum.Bytes && bytes > 0) {
+			if err := table.CheckNotTotal(keyColumn); err != nil {
+				return err
+			}
+		}
+		if table.Cell(keyColumn) == "" {
+			return table.At(errors.New("the key is empty"))
 		}
 		if err := traffic.Add(table.Cell(keyColumn), requests, bytes); err != nil {
 			return table.At(err)

@@ -27,7 +27,8 @@ func locateCommand() *cobra.Command {
 
 With no keys and no --keys, read one key a line from standard input.`,
 		Example: `  hashloom place locate --nodes nodes.txt user:17 user:18
-  hashloom place locate --nodes nodes.txt --replicas 3 --keys keys.txt.gz`,
+  hashloom place locate --nodes nodes.txt --replicas 3 --keys keys.txt.gz
+  redis-cli cluster nodes | hashloom place locate --algorithm redis-cluster --nodes - --slot user:17`,
 		RunE: f.run,
 	}
 	f.register(cmd)
@@ -49,7 +50,7 @@ func (f *locateFlags) run(cmd *cobra.Command, keys []string) error {
 	if err := cmp.Or(checkReplicas(f.replicas), checkFiles([]string{f.nodes, f.keys}, f.output)); err != nil {
 		return err
 	}
-	table, err := f.table()
+	table, err := f.table(cmd)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ A node file has one node a line, with # comments:
 
   name [weight] [zone=Z] [addr=A] [label=value...]
 
-A .csv with those column names works too. A weight of 0 drains the node.`
+A weight of 0 drains the node. A .csv with those column names works too. So do
+the output of CLUSTER NODES and, for ketama and twemproxy, a pool's lines
+"host:port:weight alias".`
 	return group
 }

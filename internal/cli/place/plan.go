@@ -32,9 +32,9 @@ Both sides take the algorithm and its options, unless a --to- twin says
 otherwise. With another --to-algorithm, the new side has only --to- options.`,
 		Example: `  hashloom place plan --from nodes.txt --to new-nodes.txt
   hashloom place plan --from nodes.txt --to new-nodes.txt --keys traffic.csv --moved-keys moves.tsv
-  hashloom place plan --from nodes.txt --to nodes.txt --algorithm modulo --to-algorithm slots`,
+  hashloom place plan --from nodes.txt --to nodes.txt --algorithm ketama --to-algorithm slots`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		RunE: f.run,
 	}
 	nodesFlag(cmd, &f.from.nodes, "from", "the node `FILE` before the change")
 	nodesFlag(cmd, &f.to.nodes, "to", "the node `FILE` after it")
@@ -69,7 +69,7 @@ func (f *planFlags) inherit(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
-func (f *planFlags) run(cmd *cobra.Command) error {
+func (f *planFlags) run(cmd *cobra.Command, _ []string) error {
 	if f.movedKeys != "" && f.traffic.path == "" {
 		return command.Usagef("--moved-keys needs the keys: add --keys")
 	}
@@ -77,11 +77,11 @@ func (f *planFlags) run(cmd *cobra.Command) error {
 	if err := cmp.Or(checkReplicas(f.replicas), checkFiles(inputs, f.report.Output, f.movedKeys, f.ranges), f.inherit(cmd.Flags())); err != nil {
 		return err
 	}
-	from, err := f.from.table()
+	from, err := f.from.table(cmd, algorithmNamed(string(f.to.config.Algorithm)))
 	if err != nil {
 		return err
 	}
-	to, err := f.to.table()
+	to, err := f.to.table(cmd, f.from.config.Algorithm)
 	if err != nil {
 		return err
 	}
@@ -96,6 +96,9 @@ func (f *planFlags) run(cmd *cobra.Command) error {
 	if f.ranges != "" && !plan.HasRanges {
 		return fmt.Errorf("--ranges: from %s to %s, keys do not move in ranges; list them with --keys and --moved-keys",
 			from.Config().Algorithm, to.Config().Algorithm)
+	}
+	if traffic == nil && from.Config().HashTag != to.Config().HashTag {
+		command.Notef(cmd, "the figures leave out keys that hold a hash tag; add --keys to count them")
 	}
 	if err := f.writeLists(plan); err != nil || f.report.Output == "" && (f.movedKeys == "-" || f.ranges == "-") {
 		return err

@@ -32,7 +32,7 @@ A file has its node's name, with %XX for what a file name cannot hold. Files of
 those names in DIR are replaced, once all input has been read.`,
 		Example: `  hashloom place split --nodes nodes.txt --dir shards urls.txt
   hashloom place split --nodes nodes.txt --dir shards --column user_id orders.csv`,
-		RunE: func(_ *cobra.Command, paths []string) error { return f.run(paths) },
+		RunE: f.run,
 	}
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.dir, "dir", "", "the folder `DIR` to write to, made if need be")
@@ -42,11 +42,11 @@ those names in DIR are replaced, once all input has been read.`,
 	return cmd
 }
 
-func (f *splitFlags) run(paths []string) error {
+func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{input.Stdin}
 	}
-	table, err := f.table()
+	table, err := f.table(cmd)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ perfectly even. Without --keys the figures are for all possible keys.`,
 		Example: `  hashloom place stats --nodes nodes.txt
   hashloom place stats --nodes nodes.txt --algorithm ring --keys traffic.csv`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return f.run() },
+		RunE: f.run,
 	}
 	f.register(cmd)
 	f.traffic.register(cmd)
@@ -36,11 +36,11 @@ perfectly even. Without --keys the figures are for all possible keys.`,
 	return cmd
 }
 
-func (f *statsFlags) run() error {
+func (f *statsFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := checkFiles([]string{f.nodes, f.traffic.path}, f.report.Output); err != nil {
 		return err
 	}
-	table, err := f.table()
+	table, err := f.table(cmd)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,16 @@ type Member struct {
 	Name   string
 	Weight uint32
 	ID     ID
+	Labels map[string]string
 }
+
+// A MemberError is a fault in one member.
+type MemberError struct {
+	ID  ID
+	Err error
+}
+
+func (e *MemberError) Error() string { return e.Err.Error() }
 
 // An Engine maps hashes to members.
 type Engine interface {
@@ -56,6 +65,7 @@ type Scaled interface {
 
 // Scratch is working memory for Prefer. The zero value is ready to use.
 type Scratch struct {
+	Key      []byte // for Concatenated
 	order    []ID
 	entrants []entrant
 	seen     [MaxMembers + 1]bool // all false between calls

@@ -40,7 +40,7 @@ type ScaledMaglev struct{ Maglev }
 
 // NewScaledMaglev fills a table of size cells.
 func NewScaledMaglev(members []Member, size int) *ScaledMaglev {
-	heaviest := uint64(heaviestWeight(members))
+	heaviest := uint64(HeaviestWeight(members))
 	return &ScaledMaglev{*NewMaglev(members, size, func(m Member) Walk {
 		hash, weight := xxh3.HashString(m.Name), uint64(m.Weight)
 		return Walk{
@@ -56,7 +56,7 @@ func NewScaledMaglev(members []Member, size int) *ScaledMaglev {
 	})}
 }
 
-// NewMaglev fills a table of size cells, a prime not below the number of members.
+// NewMaglev fills a table of size cells, a prime.
 func NewMaglev(members []Member, size int, walkOf func(Member) Walk) *Maglev {
 	t := &Maglev{
 		owners:  slices.Repeat([]ID{nobody}, size),
@@ -70,7 +70,7 @@ func NewMaglev(members []Member, size int, walkOf func(Member) Walk) *Maglev {
 	}
 
 	// Enough rounds to fill the table even if each member is two turns behind.
-	rounds := uint64(size+2*len(members))*uint64(heaviestWeight(members))/t.totalWeight + 2
+	rounds := uint64(size+2*len(members))*uint64(HeaviestWeight(members))/t.totalWeight + 2
 	for _, seat := range turns(walks, int(rounds))[:size] {
 		walk := &walks[seat]
 		cell, skip := walk.Start, walk.Skip
@@ -125,7 +125,8 @@ func newMaglevSeat(m Member, walk Walk, size uint64) maglevSeat {
 	return maglevSeat{fraction(inverse), fraction((size - uint64(walk.Start)) * inverse), m.Weight, m.ID}
 }
 
-func heaviestWeight(members []Member) (heaviest uint32) {
+// HeaviestWeight returns the highest weight.
+func HeaviestWeight(members []Member) (heaviest uint32) {
 	for _, m := range members {
 		heaviest = max(heaviest, m.Weight)
 	}

@@ -30,13 +30,51 @@ type Ring struct {
 	onTheRing int // members with at least one point
 }
 
-// AppendPoints appends the first n points of m on hashloom's own ring.
-func AppendPoints(points []Point, m Member, n int) []Point {
-	seed := xxh3.HashString(m.Name)
-	for i := range uint64(n) {
-		points = append(points, Point{Mix(seed + i*goldenGamma), m.ID})
+// A RingSpec describes a ring.
+type RingSpec struct {
+	// Members are in the order that wins ties.
+	Members []Member
+	// Count returns how many points a member has.
+	Count func(Member) int64
+	// Points fills in the points of the member with this name.
+	Points func(name string, points []uint64)
+}
+
+// OwnRing describes hashloom's own ring.
+func OwnRing(members []Member, vnodes int) RingSpec {
+	return RingSpec{
+		Members: members,
+		Count:   func(m Member) int64 { return int64(m.Weight) * int64(vnodes) },
+		Points: func(name string, points []uint64) {
+			seed := xxh3.HashString(name)
+			for i := range points {
+				points[i] = Mix(seed + uint64(i)*goldenGamma)
+			}
+		},
 	}
-	return points
+}
+
+// Total returns the number of points.
+func (s RingSpec) Total() (total int64) {
+	for _, m := range s.Members {
+		total += s.Count(m)
+	}
+	return total
+}
+
+// Build makes the ring, for hashes that are hashBits wide.
+func (s RingSpec) Build(hashBits int) *Ring {
+	points := make([]Point, 0, s.Total())
+	var hashes []uint64
+	for _, m := range s.Members {
+		count := int(s.Count(m))
+		hashes = slices.Grow(hashes[:0], count)[:count]
+		s.Points(m.Name, hashes)
+		for _, hash := range hashes {
+			points = append(points, Point{hash, m.ID})
+		}
+	}
+	return NewRing(s.Members, points, hashBits)
 }
 
 // NewRing sorts points, of which there is at least one and whose hashes are

@@ -26,14 +26,13 @@ func sumXXH64(key string) uint64 {
 		return xxhash.Sum64String(key)
 	}
 	b := view.Bytes(key)
-	last := b[n-8:]
 	h := absorb8(prime5+uint64(n), binary.LittleEndian.Uint64(b))
 	if n >= 16 {
 		h = absorb8(h, binary.LittleEndian.Uint64(b[8:]))
 	}
 	h = keepIf(n >= 24, absorb8(h, binary.LittleEndian.Uint64(b[n&^7-8:])), h)
 
-	tail := binary.LittleEndian.Uint64(last) >> (-n * 8 & 63)
+	tail := binary.LittleEndian.Uint64(b[n-8:]) >> (-n * 8 & 63)
 	h = keepIf(n&4 != 0, bits.RotateLeft64(h^uint64(uint32(tail))*prime1, 23)*prime2+prime3, h)
 	tail >>= 8 * uint(n&4)
 	h1 := absorb1(h, byte(tail))
