@@ -79,7 +79,7 @@ func NewPlan(ctx context.Context, from, to *Table, config PlanConfig) (*Plan, er
 	}
 	config.Replicas = max(1, config.Replicas)
 	p := &Plan{from: from, to: to, config: config}
-	d := newDiffer(from, to, config.Replicas)
+	d := newDiffer(from, to, config)
 	books := newLedger(d)
 
 	var steps iter.Seq2[float64, Volume]
@@ -127,7 +127,7 @@ func (p *Plan) Ranges() iter.Seq[RangeMove] {
 		if !exact {
 			return
 		}
-		d := newDiffer(p.from, p.to, p.config.Replicas)
+		d := newDiffer(p.from, p.to, p.config)
 		var run piece
 		var pending []handover
 		flush := func() bool {
@@ -164,7 +164,7 @@ func (p *Plan) Keys() iter.Seq[KeyMove] {
 		if p.config.Traffic == nil {
 			return
 		}
-		d := newDiffer(p.from, p.to, p.config.Replicas)
+		d := newDiffer(p.from, p.to, p.config)
 		for key := range p.config.Traffic.All() {
 			d.compareKey(key)
 			for _, h := range d.handovers {

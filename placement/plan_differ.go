@@ -26,13 +26,21 @@ type differ struct {
 // A handover is a copy going from a node of the old table to one of the new.
 type handover struct{ from, to engine.ID }
 
-func newDiffer(from, to *Table, replicas int) *differ {
-	return &differ{
+func newDiffer(from, to *Table, config PlanConfig) *differ {
+	d := &differ{
 		from: from, to: to,
-		oldCount: min(replicas, from.activeNodes), newCount: min(replicas, to.activeNodes),
+		oldCount: min(config.Replicas, from.activeNodes), newCount: min(config.Replicas, to.activeNodes),
 		twins: from.twinsIn(to), arriving: make([]bool, to.Len()),
 	}
+	if config.Replicas > 1 && (config.Traffic == nil || config.Traffic.total.Keys > minBulkKeys) {
+		from.prepareBulk(&d.oldWork, d.oldCount)
+		to.prepareBulk(&d.newWork, d.newCount)
+	}
+	return d
 }
+
+// minBulkKeys is about where preparing for all slots starts to pay.
+const minBulkKeys = 20_000
 
 func (d *differ) names(h handover) (from, to string) {
 	return d.from.nodes[h.from].Name, d.to.nodes[h.to].Name

@@ -3,6 +3,7 @@ package placement
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A ledger sums what a differ finds.
@@ -11,11 +12,12 @@ type ledger struct {
 	entries       int
 	size          float64
 	before, after Spread
-	transfers     map[handover]*Transfer
+	transfers     []Transfer
+	places        map[handover]int32 // in transfers
 }
 
 func newLedger(d *differ) *ledger {
-	return &ledger{differ: d, before: d.from.emptySpread(), after: d.to.emptySpread(), transfers: map[handover]*Transfer{}}
+	return &ledger{differ: d, before: d.from.emptySpread(), after: d.to.emptySpread(), places: map[handover]int32{}}
 }
 
 // enter records the differ's present comparison, which stands for size keys.
@@ -31,14 +33,14 @@ func (l *ledger) enter(size float64, volume Volume) {
 		l.after[id].add(volume)
 	}
 	for _, h := range l.handovers {
-		transfer := l.transfers[h]
-		if transfer == nil {
-			transfer = new(Transfer)
-			transfer.From, transfer.To = l.names(h)
-			l.transfers[h] = transfer
+		at, known := l.places[h]
+		if !known {
+			from, to := l.names(h)
+			at, l.transfers = int32(len(l.transfers)), append(l.transfers, Transfer{From: from, To: to})
+			l.places[h] = at
 		}
-		transfer.Share += size
-		transfer.add(volume)
+		l.transfers[at].Share += size
+		l.transfers[at].add(volume)
 	}
 }
 
@@ -46,15 +48,18 @@ func (l *ledger) enter(size float64, volume Volume) {
 func (l *ledger) close(p *Plan) {
 	size := max(1, l.size)
 	oldCopies, newCopies := size*float64(l.oldCount), size*float64(l.newCount)
-	for _, transfer := range l.transfers {
-		transfer.Share /= newCopies
-		p.Transfers = append(p.Transfers, *transfer)
+	p.Transfers = l.transfers
+	for i := range p.Transfers {
+		p.Transfers[i].Share /= newCopies
 	}
 	slices.SortFunc(p.Transfers, func(a, b Transfer) int {
 		if a.Share != b.Share {
 			return cmp.Compare(b.Share, a.Share)
 		}
-		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+		if order := strings.Compare(a.From, b.From); order != 0 {
+			return order
+		}
+		return strings.Compare(a.To, b.To)
 	})
 	for _, transfer := range p.Transfers {
 		p.Moved += transfer.Share

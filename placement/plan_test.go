@@ -3,6 +3,7 @@ package placement_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -128,6 +129,27 @@ func TestPlanForAJoin(t *testing.T) {
 		near(t, string(algorithm)+" waste", p.Moved-p.Minimum, 0, want.waste)
 	}
 	near(t, "modulo", plan(build("modulo", fleet(9)), build("modulo", fleet(10)), placement.PlanConfig{}).Moved, 0.9, 1e-12)
+}
+
+// Large slot tables take a short cut to their replica lists.
+func TestReplicaPlanOfManyNodes(t *testing.T) {
+	sample := keys(21_000)
+	for _, heaviest := range []int{1, 900} {
+		nodes := fleet(300)
+		for i := range nodes {
+			nodes[i].Weight, nodes[i].Zone = 1+i*i%heaviest, fmt.Sprint(i%3)
+		}
+		config := placement.Config{SlotBits: 12}
+		from, to := testenv.Must(placement.New(nodes[:290], config)), testenv.Must(placement.New(nodes[10:], config))
+		var got, want []string
+		for move := range plan(from, to, placement.PlanConfig{Replicas: 3, Traffic: trafficOf(sample)}).Keys() {
+			got = append(got, move.To)
+		}
+		for _, key := range sample {
+			want = append(want, arrivals(from, to, key, 3)...)
+		}
+		testenv.Equal(t, "same arrivals", slices.Equal(got, want), true)
+	}
 }
 
 func TestPlanOfNoChangeIsEmpty(t *testing.T) {

@@ -53,6 +53,13 @@ func (t *Table) replicasOfHash(w *workspace, hash uint64, n int) []engine.ID {
 	return t.replicator().choose(w, hash, n)
 }
 
+// prepareBulk devotes w to finding n replicas of a great many keys.
+func (t *Table) prepareBulk(w *workspace, n int) {
+	if slots, ok := t.engine.(*engine.Slots); ok {
+		slots.Shortlist(&w.scratch, t.replicator().firstDepth(n))
+	}
+}
+
 // ReplicasBytes is [Table.Replicas] for a key held as bytes.
 func (t *Table) ReplicasBytes(dst []*Node, key []byte, n int) []*Node {
 	return t.Replicas(dst, view.String(key), n)
@@ -137,12 +144,15 @@ func (r *replicator) choose(w *workspace, hash uint64, n int) []engine.ID {
 	if r.zones == 1 {
 		return r.engine.Prefer(&w.scratch, hash, n)[:n]
 	}
-	for depth := 2 * n; ; depth *= 4 {
+	for depth := r.firstDepth(n); ; depth *= 2 {
 		if r.deal(w, r.engine.Prefer(&w.scratch, hash, min(depth, r.members)), n) {
 			return w.chosen
 		}
 	}
 }
+
+// firstDepth is how much of an order of preference is mostly enough for n replicas.
+func (r *replicator) firstDepth(n int) int { return n * min(r.zones, 2) }
 
 // deal fills w.chosen from the start of an order of preference, and reports
 // whether that was long enough.

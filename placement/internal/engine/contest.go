@@ -83,11 +83,13 @@ func (b bar) clearedBy(e *entrant) bool {
 	return ProductLess(e.cost, 1, costFloor(uint64(b)), uint64(e.weight))
 }
 
+// barFor returns a bar that admits about n members.
+func (c *contest) barFor(n int) bar { return min(openBar, bar(uint64(n)<<barBits/c.totalWeight+1)) }
+
 // rank returns at least the n best members, in order. admit appends the
 // members that a bar admits.
 func (c *contest) rank(s *Scratch, n int, admit func([]entrant, bar) []entrant) []ID {
-	expected := uint64(n + n/4 + 2)
-	for b := bar(expected<<barBits/c.totalWeight + 1); ; b *= 4 {
+	for b := c.barFor(n + n/4 + 2); ; b *= 2 {
 		s.entrants = admit(s.entrants[:0], min(b, openBar))
 		if len(s.entrants) < n {
 			continue

@@ -65,10 +65,11 @@ type Scaled interface {
 
 // Scratch is working memory for Prefer. The zero value is ready to use.
 type Scratch struct {
-	Key      []byte // for Concatenated
-	order    []ID
-	entrants []entrant
-	seen     [MaxMembers + 1]bool // all false between calls
+	Key       []byte // for Concatenated
+	shortlist *shortlist
+	order     []ID
+	entrants  []entrant
+	seen      [MaxMembers + 1]bool // all false between calls
 }
 
 // putFirst returns order with id at its head, and not again behind it.

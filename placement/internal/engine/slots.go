@@ -50,17 +50,34 @@ func (t *Slots) RangeEnd(hash uint64) uint64 { return hash | math.MaxUint64>>t.s
 
 // Prefer orders members by their scores for the slot.
 func (t *Slots) Prefer(s *Scratch, hash uint64, n int) []ID {
-	sh := t.shape
-	folded := sh.fold(uint32(t.Slot(hash)))
+	sh, slot := t.shape, t.Slot(hash)
+	folded := sh.fold(uint32(slot))
 	return t.rank(s, n, func(entrants []entrant, b bar) []entrant {
-		for i := range t.seats {
-			seat := &t.seats[i]
-			if draw := sh.draw(sh.rank(seat.ranking, folded)); b.admits(draw, seat.weight) {
-				entrants = append(entrants, t.entrant(draw, seat.weight, seat.id, i))
+		if list := s.shortlist; list != nil && b <= list.bar {
+			for _, i := range list.seats[list.starts[slot]:list.starts[slot+1]] {
+				if rank := sh.rank(t.seats[i].ranking, folded); b.admits(sh.draw(rank), t.seats[i].weight) {
+					entrants = append(entrants, t.entrantAt(int(i), rank))
+				}
 			}
+			return entrants
+		}
+		for i := sh.nextAdmitted(t.seats, 0, folded, b); i < len(t.seats); i = sh.nextAdmitted(t.seats, i+1, folded, b) {
+			entrants = append(entrants, t.entrantAt(i, sh.rank(t.seats[i].ranking, folded)))
 		}
 		return entrants
 	})
+}
+
+// nextAdmitted stands alone so that its few values stay in registers.
+//
+//go:noinline
+func (sh shape) nextAdmitted(seats []slotSeat, i int, foldedSlot uint32, b bar) int {
+	for ; i < len(seats); i++ {
+		if seat := &seats[i]; b.admits(sh.draw(sh.rank(seat.ranking, foldedSlot)), seat.weight) {
+			break
+		}
+	}
+	return i
 }
 
 // Size implements Engine.
