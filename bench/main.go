@@ -13,12 +13,14 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/hashloom/hashloom/bench/geobench"
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/bench/placebench"
 	"github.com/hashloom/hashloom/internal/cpu"
 )
 
 var areas = map[string]func(*harness.Suite){
+	"geo":       geobench.Geo,
 	"placement": placebench.Placement,
 	"profiles":  placebench.Profiles,
 }

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/geo"
 	"github.com/hashloom/hashloom/internal/cli/place"
 )
 
@@ -11,5 +12,6 @@ import (
 func Main() int {
 	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
 		place.Command(),
+		geo.Command(),
 	))
 }

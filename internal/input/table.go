@@ -147,6 +147,10 @@ func (t *Table) Others() map[string]string {
 	return others
 }
 
+// Cells returns the row's cells, which may be fewer than the header's. They are
+// valid until the next row is read.
+func (t *Table) Cells() []string { return t.cells }
+
 // Raw returns the row as it stands in the file, with its line end if it has one.
 // The bytes are valid until the next row is read.
 func (t *Table) Raw() []byte { return t.raw }

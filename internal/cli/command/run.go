@@ -68,6 +68,7 @@ func Run(root *cobra.Command) int {
 		}
 		exitOnSignal()
 	})
+	root.SetArgs(keepNumbers(root, os.Args[1:]))
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0

@@ -48,7 +48,7 @@ its weight.`,
 }
 
 func (f *compareFlags) run(ctx context.Context) error {
-	if err := checkFiles([]string{f.nodes, f.traffic.path}, f.report.Output, f.html); err != nil {
+	if err := command.CheckFiles([]string{f.nodes, f.traffic.path}, f.report.Output, f.html); err != nil {
 		return err
 	}
 	algorithms, err := chooseAlgorithms(f.algorithms)

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
-	"github.com/hashloom/hashloom/internal/input"
 	"github.com/hashloom/hashloom/internal/nodefile"
 	"github.com/hashloom/hashloom/placement"
 )
@@ -93,30 +92,6 @@ func replicasFlag(cmd *cobra.Command, n *int, usage string) {
 func checkReplicas(n int) error {
 	if n < 1 {
 		return command.Usagef("--replicas must be at least 1, not %d", n)
-	}
-	return nil
-}
-
-// checkFiles refuses to read standard input twice, or to write over an input.
-func checkFiles(inputs []string, outputs ...string) error {
-	fromStdin := 0
-	for _, path := range inputs {
-		if path == input.Stdin {
-			fromStdin++
-		}
-	}
-	if fromStdin > 1 {
-		return command.Usagef("only one of the inputs can be standard input")
-	}
-	written := map[string]bool{}
-	for _, output := range outputs {
-		if output != "" && written[output] {
-			return command.Usagef("two of the outputs are %s", output)
-		}
-		written[output] = true
-		if err := command.CheckDistinct(output, inputs...); err != nil {
-			return err
-		}
 	}
 	return nil
 }

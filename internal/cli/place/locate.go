@@ -47,7 +47,7 @@ func (f *locateFlags) run(cmd *cobra.Command, keys []string) error {
 	case f.keys == "" && (len(keys) == 0 || len(keys) == 1 && keys[0] == input.Stdin):
 		f.keys, keys = input.Stdin, nil
 	}
-	if err := cmp.Or(checkReplicas(f.replicas), checkFiles([]string{f.nodes, f.keys}, f.output)); err != nil {
+	if err := cmp.Or(checkReplicas(f.replicas), command.CheckFiles([]string{f.nodes, f.keys}, f.output)); err != nil {
 		return err
 	}
 	table, err := f.table(cmd)

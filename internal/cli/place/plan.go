@@ -74,7 +74,7 @@ func (f *planFlags) run(cmd *cobra.Command, _ []string) error {
 		return command.Usagef("--moved-keys needs the keys: add --keys")
 	}
 	inputs := []string{f.from.nodes, f.to.nodes, f.traffic.path}
-	if err := cmp.Or(checkReplicas(f.replicas), checkFiles(inputs, f.report.Output, f.movedKeys, f.ranges), f.inherit(cmd.Flags())); err != nil {
+	if err := cmp.Or(checkReplicas(f.replicas), command.CheckFiles(inputs, f.report.Output, f.movedKeys, f.ranges), f.inherit(cmd.Flags())); err != nil {
 		return err
 	}
 	from, err := f.from.table(cmd, algorithmNamed(string(f.to.config.Algorithm)))

@@ -58,7 +58,7 @@ func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
 	for _, name := range names {
 		outputs = append(outputs, filepath.Join(f.dir, name))
 	}
-	if err := checkFiles(append([]string{f.nodes}, paths...), outputs...); err != nil {
+	if err := command.CheckFiles(append([]string{f.nodes}, paths...), outputs...); err != nil {
 		return err
 	}
 

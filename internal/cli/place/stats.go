@@ -37,7 +37,7 @@ perfectly even. Without --keys the figures are for all possible keys.`,
 }
 
 func (f *statsFlags) run(cmd *cobra.Command, _ []string) error {
-	if err := checkFiles([]string{f.nodes, f.traffic.path}, f.report.Output); err != nil {
+	if err := command.CheckFiles([]string{f.nodes, f.traffic.path}, f.report.Output); err != nil {
 		return err
 	}
 	table, err := f.table(cmd)
