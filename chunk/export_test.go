@@ -1,0 +1,3 @@
+package chunk
+
+var Masks = masks
