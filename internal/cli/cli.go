@@ -3,13 +3,19 @@
 package cli
 
 import (
+	"github.com/hashloom/hashloom/internal/cli/chunk"
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/delta"
 	"github.com/hashloom/hashloom/internal/cli/place"
+	"github.com/hashloom/hashloom/internal/cli/search"
 )
 
 // Main runs the command on the program's arguments and returns its exit code.
 func Main() int {
 	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
 		place.Command(),
+		search.Command(),
+		chunk.Command(),
+		delta.Command(),
 	))
 }
