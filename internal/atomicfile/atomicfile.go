@@ -18,7 +18,11 @@ type File struct {
 	file        *os.File
 	path        string // as the caller gave it, for errors
 	destination string // empty if written directly
+
+	written, sent int64 // bytes, and those on their way to the disk
 }
+
+const writebackBytes = 1 << 20
 
 // Create starts a file that will replace path, keeping its permissions. A
 // symbolic link is followed.
@@ -57,6 +61,11 @@ func Create(path string) (*File, error) {
 
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
+	if f.written += int64(n); f.destination != "" && f.written-f.sent >= writebackBytes {
+		end := f.written - f.written%writebackBytes // whole pages only
+		startWriteback(f.file, f.sent, end-f.sent)
+		f.sent = end
+	}
 	return n, f.named(err)
 }
 
