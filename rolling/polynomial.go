@@ -66,9 +66,9 @@ func (p *Polynomial) slide(in, out []byte, hashes []uint64) {
 
 const laneBytes = 1 << 10
 
-// slideLanes works on two lanes at once, since each product waits for the last,
+// slideTwoLanes works on two lanes at once, since each product waits for the last,
 // and returns how far it got. The second lane starts by hashing a whole window.
-func (p *Polynomial) slideLanes(in, out []byte, hashes []uint64) (done int) {
+func (p *Polynomial) slideTwoLanes(in, out []byte, hashes []uint64) (done int) {
 	size := len(p.window.bytes)
 	for ; size <= laneBytes/2 && done+2*laneBytes <= len(in); done += 2 * laneBytes {
 		in, out, hashes := (*[2 * laneBytes]byte)(in[done:]), (*[2 * laneBytes]byte)(out[done:]), (*[2 * laneBytes]uint64)(hashes[done:])

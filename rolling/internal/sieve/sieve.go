@@ -109,7 +109,7 @@ func (s *Sieve) Scan(text string, budget int, found func(start, pattern int) (re
 				if start < resume || start+s.key > len(text) {
 					continue
 				}
-				if hash := s.keyHash(text[start:]); s.keys.has(hash) != 0 {
+				if hash := s.keyHash(text[start:]); s.keys.has(hash) {
 					resume, budget = s.compare(text, start, hash, budget, found)
 				}
 			}
@@ -138,27 +138,51 @@ func (s *Sieve) compare(text string, start int, hash uint64, budget int, found f
 	return resume, budget
 }
 
-// sample lists the places, among a batch at the start of text, whose gram may be
-// known. Most time is spent here, so the loops have no branch to mispredict.
+// sample lists the places, among a batch at the start of text, whose gram may be known.
 func (s *Sieve) sample(text string, hits *[batch]uint16) (n uint) {
-	step, grams, at := s.step, s.grams, 0
-	base, end := unsafe.Pointer(unsafe.StringData(text)), min(batch*step, len(text)-2*word)
-	if a, b, mask := s.factors[0], s.factors[1], s.mask; s.gram > word {
-		for ; at < end; at += step {
-			hits[n%batch] = uint16(at)
-			n += grams.has(loadAt(base, at)*a + loadAt(base, at+word)*b)
-		}
+	base, end := unsafe.Pointer(unsafe.StringData(text)), min(batch*s.step, len(text)-2*word)
+	var at int
+	if s.gram > word {
+		n, at = s.sampleLong(base, end, hits)
 	} else {
-		for ; at < end; at += step {
-			hits[n%batch] = uint16(at)
-			n += grams.has(loadAt(base, at) & mask * a)
-		}
+		n, at = s.sampleShort(base, end, hits)
 	}
-	for ; at < batch*step && at+s.gram <= len(text); at += step {
+	for ; at < batch*s.step && at+s.gram <= len(text); at += s.step {
 		hits[n] = uint16(at)
-		n += grams.has(s.gramHash(text[at:]))
+		n += oneIf(s.grams.has(s.gramHash(text[at:])))
 	}
 	return n
+}
+
+// Most time is spent in the two loops below, which stand alone so that their values
+// fit in registers. Long grams are sampled less often and hit more often, so there
+// it pays to do without a branch.
+
+//go:noinline
+func (s *Sieve) sampleShort(base unsafe.Pointer, end int, hits *[batch]uint16) (n uint, at int) {
+	for grams, mask, factor, step := s.grams, s.mask, s.factors[0], s.step; at < end; at += step {
+		if grams.has(loadAt(base, at) & mask * factor) {
+			hits[n%batch] = uint16(at)
+			n++
+		}
+	}
+	return n, at
+}
+
+//go:noinline
+func (s *Sieve) sampleLong(base unsafe.Pointer, end int, hits *[batch]uint16) (n uint, at int) {
+	for grams := s.grams; at < end; at += s.step {
+		hits[n%batch] = uint16(at)
+		n += oneIf(grams.has(loadAt(base, at)*s.factors[0] + loadAt(base, at+word)*s.factors[1]))
+	}
+	return n, at
+}
+
+func oneIf(condition bool) uint {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func (s *Sieve) gramHash(text string) uint64 {
