@@ -1,14 +1,12 @@
 package rolling
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashloom/hashloom/internal/stream"
@@ -74,14 +72,8 @@ func NewMatcher(patterns []string) (*Matcher, error) {
 	return m, nil
 }
 
-// sift runs the sieves, and reports whether they kept within their budget.
-func (m *Matcher) sift(text []byte, found func(start, pattern int) (resume int)) bool {
-	budget := stepsPerByte*len(text) + 64
-	for _, s := range m.sieves {
-		budget = s.Scan(view.String(text), budget, found)
-	}
-	return budget >= 0
-}
+// budget returns the steps that the sieves may spend on text.
+func budget(text []byte) int { return stepsPerByte*len(text) + 64 }
 
 // All yields every occurrence in text, overlapping ones too, in order of their
 // ends and the longest first.
@@ -139,12 +131,16 @@ func (s *search) piece(text []byte, kept int) bool {
 	match := func(end, pattern int) Match {
 		return Match{pattern, origin + int64(end-len(s.patterns[pattern])), origin + int64(end)}
 	}
-	if !s.sift(text, func(start, pattern int) int {
-		if end := start + len(s.patterns[pattern]); end > kept {
-			s.matches = append(s.matches, match(end, pattern))
-		}
-		return 0
-	}) {
+	left := budget(text)
+	for _, sieve := range s.sieves {
+		left = sieve.Scan(view.String(text), left, func(start, pattern int) int {
+			if end := start + len(s.patterns[pattern]); end > kept {
+				s.matches = append(s.matches, match(end, pattern))
+			}
+			return 0
+		})
+	}
+	if left < 0 {
 		return s.automaton().Scan(text, func(end, pattern int) bool { return end <= kept || s.yield(match(end, pattern)) })
 	}
 	slices.SortFunc(s.matches, func(a, b Match) int { return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start)) })
@@ -154,51 +150,4 @@ func (s *search) piece(text []byte, kept int) bool {
 		}
 	}
 	return true
-}
-
-// Lines yields the lines of text that hold a pattern, each with its line end if
-// it has one. It is faster than [Matcher.All] where lines have many matches.
-func (m *Matcher) Lines(text []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		var ends []int
-		for rest := text; len(rest) > 0; {
-			piece := rest[:lineEnd(rest, min(pieceBytes, len(rest)-1))]
-			rest, ends = rest[len(piece):], m.matchingLines(piece, ends[:0])
-			for _, end := range ends {
-				if !yield(piece[bytes.LastIndexByte(piece[:end-1], '\n')+1 : end]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// matchingLines lists the ends of the lines that hold a pattern.
-func (m *Matcher) matchingLines(text []byte, ends []int) []int {
-	if m.sift(text, func(start, pattern int) int {
-		if p := m.patterns[pattern]; strings.Contains(p[:len(p)-1], "\n") {
-			return 0
-		}
-		ends = append(ends, lineEnd(text, start))
-		return ends[len(ends)-1]
-	}) {
-		slices.Sort(ends)
-		return slices.Compact(ends)
-	}
-	ends = ends[:0]
-	a, end := m.automaton(), 0
-	for line := range bytes.Lines(text) {
-		if end += len(line); !a.Scan(line, func(int, int) bool { return false }) {
-			ends = append(ends, end)
-		}
-	}
-	return ends
-}
-
-// lineEnd returns the end of the line that text[at] is in.
-func lineEnd(text []byte, at int) int {
-	if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
-		return at + i + 1
-	}
-	return len(text)
 }

@@ -1,9 +1,11 @@
 package blocksum_test
 
 import (
+	"bytes"
 	"testing"
 
 	"golang.org/x/crypto/blake2b"
+	"golang.org/x/crypto/md4" //nolint:staticcheck // the reference
 
 	"github.com/hashloom/hashloom/delta/internal/blocksum"
 	"github.com/hashloom/hashloom/internal/cpu"
@@ -12,24 +14,35 @@ import (
 
 var data = testenv.RandomBytes(1, 8000)
 
-func TestBLAKE2b(t *testing.T) {
+func TestStrongSums(t *testing.T) {
 	for path := range cpu.Paths() {
 		for size := 1; size <= 700; size++ {
-			digests := make([]blocksum.Digest, 1+size%11)
-			blocksum.BLAKE2b(digests, data[:len(digests)*size], size)
-			for i, got := range digests {
-				testenv.Equal(t, path.String(), got, blake2b.Sum256(data[i*size:][:size]))
+			n := 1 + size%11%blocksum.Lanes
+			blakes, md4s := make([]blocksum.Digest, n), make([]blocksum.Digest, n)
+			blocksum.BLAKE2b(blakes, data[:n*size], size)
+			blocksum.MD4(md4s, data[:n*size], size)
+			for i := range n {
+				block, hash := data[i*size:][:size], md4.New()
+				testenv.Must(hash.Write(block))
+				testenv.Equal(t, "BLAKE2b on "+path.String(), blakes[i], blake2b.Sum256(block))
+				testenv.Equal(t, "MD4 on "+path.String(), md4s[i][:md4.Size], hash.Sum(nil))
 			}
 		}
 	}
 }
 
-func TestRabinKarp(t *testing.T) {
+func TestWeakSums(t *testing.T) {
 	for path := range cpu.Paths() {
-		want := uint32(1)
-		for n, b := range data[:700] {
-			testenv.Equal(t, path.String(), blocksum.RabinKarp{}.Sum(data[:n]), want)
-			want = want*0x08104225 + uint32(b)
+		for _, data := range [][]byte{data[:700], bytes.Repeat([]byte{255}, 700)} {
+			var low, high uint16
+			polynomial := uint32(1)
+			for n, b := range data {
+				testenv.Equal(t, "RabinKarp on "+path.String(), blocksum.RabinKarp{}.Sum(data[:n]), polynomial)
+				testenv.Equal(t, "rollsum on "+path.String(), blocksum.Rollsum{}.Sum(data[:n]), uint32(high)<<16|uint32(low))
+				polynomial = polynomial*0x08104225 + uint32(b)
+				low += uint16(b) + 31
+				high += low
+			}
 		}
 	}
 }

@@ -2018,10 +2018,10 @@ step:
 	VPMULLD      484(DX), Y8, Y8
 	VPADDD       Y8, Y1, Y1
 	VEXTRACTI128 $0x01, Y1, X0
-	VPADDD       X0, X1, X1
-	VPHADDD      X1, X1, X1
-	VPHADDD      X1, X1, X1
-	VMOVD        X1, AX
+	VPADDD       X1, X0, X0
+	VPHADDD      X0, X0, X0
+	VPHADDD      X0, X0, X0
+	VMOVD        X0, AX
 	MOVL         AX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -3608,10 +3608,658 @@ step:
 	VEXTRACTI64X4 $0x01, Z1, Y0
 	VPADDD        Y0, Y1, Y1
 	VEXTRACTI128  $0x01, Y1, X0
-	VPADDD        X0, X1, X1
-	VPHADDD       X1, X1, X1
-	VPHADDD       X1, X1, X1
-	VMOVD         X1, AX
+	VPADDD        X1, X0, X0
+	VPHADDD       X0, X0, X0
+	VPHADDD       X0, X0, X0
+	VMOVD         X0, AX
 	MOVL          AX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func md4AVX2(state *[4][8]uint32, messages *[8]*byte, pieces int)
+// Requires: AVX, AVX2
+TEXT ·md4AVX2(SB), $512-24
+	MOVQ state+0(FP), AX
+	MOVQ messages+8(FP), CX
+	MOVQ pieces+16(FP), DX
+	XORQ BX, BX
+
+piece:
+	MOVQ         (CX), SI
+	VMOVDQU      (SI)(BX*1), Y0
+	MOVQ         8(CX), SI
+	VMOVDQU      (SI)(BX*1), Y1
+	VPUNPCKLDQ   Y1, Y0, Y2
+	VPUNPCKHDQ   Y1, Y0, Y0
+	MOVQ         16(CX), SI
+	VMOVDQU      (SI)(BX*1), Y1
+	MOVQ         24(CX), SI
+	VMOVDQU      (SI)(BX*1), Y3
+	VPUNPCKLDQ   Y3, Y1, Y4
+	VPUNPCKHDQ   Y3, Y1, Y1
+	MOVQ         32(CX), SI
+	VMOVDQU      (SI)(BX*1), Y3
+	MOVQ         40(CX), SI
+	VMOVDQU      (SI)(BX*1), Y5
+	VPUNPCKLDQ   Y5, Y3, Y6
+	VPUNPCKHDQ   Y5, Y3, Y3
+	MOVQ         48(CX), SI
+	VMOVDQU      (SI)(BX*1), Y5
+	MOVQ         56(CX), SI
+	VMOVDQU      (SI)(BX*1), Y7
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLQDQ  Y4, Y2, Y7
+	VPUNPCKHQDQ  Y4, Y2, Y2
+	VPUNPCKLQDQ  Y8, Y6, Y4
+	VPUNPCKHQDQ  Y8, Y6, Y6
+	VPERM2I128   $0x20, Y4, Y7, Y8
+	VPERM2I128   $0x31, Y4, Y7, Y4
+	VPERM2I128   $0x20, Y6, Y2, Y7
+	VPERM2I128   $0x31, Y6, Y2, Y2
+	VMOVDQU      Y8, (SP)
+	VMOVDQU      Y7, 32(SP)
+	VMOVDQU      Y4, 128(SP)
+	VMOVDQU      Y2, 160(SP)
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VPUNPCKLQDQ  Y5, Y3, Y1
+	VPUNPCKHQDQ  Y5, Y3, Y3
+	VPERM2I128   $0x20, Y1, Y2, Y4
+	VPERM2I128   $0x31, Y1, Y2, Y1
+	VPERM2I128   $0x20, Y3, Y0, Y2
+	VPERM2I128   $0x31, Y3, Y0, Y0
+	VMOVDQU      Y4, 64(SP)
+	VMOVDQU      Y2, 96(SP)
+	VMOVDQU      Y1, 192(SP)
+	VMOVDQU      Y0, 224(SP)
+	MOVQ         (CX), SI
+	VMOVDQU      32(SI)(BX*1), Y0
+	MOVQ         8(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y1
+	VPUNPCKLDQ   Y1, Y0, Y2
+	VPUNPCKHDQ   Y1, Y0, Y0
+	MOVQ         16(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y1
+	MOVQ         24(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y3
+	VPUNPCKLDQ   Y3, Y1, Y4
+	VPUNPCKHDQ   Y3, Y1, Y1
+	MOVQ         32(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y3
+	MOVQ         40(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y5
+	VPUNPCKLDQ   Y5, Y3, Y6
+	VPUNPCKHDQ   Y5, Y3, Y3
+	MOVQ         48(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y5
+	MOVQ         56(CX), SI
+	VMOVDQU      32(SI)(BX*1), Y7
+	VPUNPCKLDQ   Y7, Y5, Y8
+	VPUNPCKHDQ   Y7, Y5, Y5
+	VPUNPCKLQDQ  Y4, Y2, Y7
+	VPUNPCKHQDQ  Y4, Y2, Y2
+	VPUNPCKLQDQ  Y8, Y6, Y4
+	VPUNPCKHQDQ  Y8, Y6, Y6
+	VPERM2I128   $0x20, Y4, Y7, Y8
+	VPERM2I128   $0x31, Y4, Y7, Y4
+	VPERM2I128   $0x20, Y6, Y2, Y7
+	VPERM2I128   $0x31, Y6, Y2, Y2
+	VMOVDQU      Y8, 256(SP)
+	VMOVDQU      Y7, 288(SP)
+	VMOVDQU      Y4, 384(SP)
+	VMOVDQU      Y2, 416(SP)
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y0
+	VPUNPCKLQDQ  Y5, Y3, Y1
+	VPUNPCKHQDQ  Y5, Y3, Y3
+	VPERM2I128   $0x20, Y1, Y2, Y4
+	VPERM2I128   $0x31, Y1, Y2, Y1
+	VPERM2I128   $0x20, Y3, Y0, Y2
+	VPERM2I128   $0x31, Y3, Y0, Y0
+	VMOVDQU      Y4, 320(SP)
+	VMOVDQU      Y2, 352(SP)
+	VMOVDQU      Y1, 448(SP)
+	VMOVDQU      Y0, 480(SP)
+	VMOVDQU      (AX), Y0
+	VMOVDQU      32(AX), Y1
+	VMOVDQU      64(AX), Y2
+	VMOVDQU      96(AX), Y3
+	MOVL         $0x00000000, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       (SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       32(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPAND        Y0, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x19, Y3, Y5
+	VPSLLD       $0x07, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       64(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPAND        Y3, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       96(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x0d, Y1, Y5
+	VPSLLD       $0x13, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       128(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       160(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPAND        Y0, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x19, Y3, Y5
+	VPSLLD       $0x07, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       192(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPAND        Y3, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       224(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x0d, Y1, Y5
+	VPSLLD       $0x13, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       256(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       288(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPAND        Y0, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x19, Y3, Y5
+	VPSLLD       $0x07, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       320(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPAND        Y3, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       352(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y5
+	VPAND        Y2, Y5, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x0d, Y1, Y5
+	VPSLLD       $0x13, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       384(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPAND        Y1, Y5, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       416(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPAND        Y0, Y5, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x19, Y3, Y5
+	VPSLLD       $0x07, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       448(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPAND        Y3, Y5, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       480(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y4
+	VPAND        Y2, Y4, Y4
+	VPXOR        Y0, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPSRLD       $0x0d, Y1, Y4
+	VPSLLD       $0x13, Y1, Y1
+	VPOR         Y4, Y1, Y1
+	MOVL         $0x5a827999, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       (SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPOR         Y2, Y3, Y5
+	VPAND        Y2, Y3, Y6
+	VPAND        Y1, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       128(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPOR         Y1, Y2, Y5
+	VPAND        Y1, Y2, Y6
+	VPAND        Y0, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x1b, Y3, Y5
+	VPSLLD       $0x05, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       256(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPOR         Y0, Y1, Y5
+	VPAND        Y0, Y1, Y6
+	VPAND        Y3, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x17, Y2, Y5
+	VPSLLD       $0x09, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       384(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPOR         Y3, Y0, Y5
+	VPAND        Y3, Y0, Y6
+	VPAND        Y2, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       32(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPOR         Y2, Y3, Y5
+	VPAND        Y2, Y3, Y6
+	VPAND        Y1, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       160(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPOR         Y1, Y2, Y5
+	VPAND        Y1, Y2, Y6
+	VPAND        Y0, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x1b, Y3, Y5
+	VPSLLD       $0x05, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       288(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPOR         Y0, Y1, Y5
+	VPAND        Y0, Y1, Y6
+	VPAND        Y3, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x17, Y2, Y5
+	VPSLLD       $0x09, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       416(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPOR         Y3, Y0, Y5
+	VPAND        Y3, Y0, Y6
+	VPAND        Y2, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       64(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPOR         Y2, Y3, Y5
+	VPAND        Y2, Y3, Y6
+	VPAND        Y1, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       192(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPOR         Y1, Y2, Y5
+	VPAND        Y1, Y2, Y6
+	VPAND        Y0, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x1b, Y3, Y5
+	VPSLLD       $0x05, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       320(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPOR         Y0, Y1, Y5
+	VPAND        Y0, Y1, Y6
+	VPAND        Y3, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x17, Y2, Y5
+	VPSLLD       $0x09, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       448(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPOR         Y3, Y0, Y5
+	VPAND        Y3, Y0, Y6
+	VPAND        Y2, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x13, Y1, Y5
+	VPSLLD       $0x0d, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       96(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPOR         Y2, Y3, Y5
+	VPAND        Y2, Y3, Y6
+	VPAND        Y1, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       224(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPOR         Y1, Y2, Y5
+	VPAND        Y1, Y2, Y6
+	VPAND        Y0, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x1b, Y3, Y5
+	VPSLLD       $0x05, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       352(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPOR         Y0, Y1, Y5
+	VPAND        Y0, Y1, Y6
+	VPAND        Y3, Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x17, Y2, Y5
+	VPSLLD       $0x09, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       480(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPOR         Y3, Y0, Y4
+	VPAND        Y3, Y0, Y5
+	VPAND        Y2, Y4, Y4
+	VPOR         Y5, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPSRLD       $0x13, Y1, Y4
+	VPSLLD       $0x0d, Y1, Y1
+	VPOR         Y4, Y1, Y1
+	MOVL         $0x6ed9eba1, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       (SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       256(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       128(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       384(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x11, Y1, Y5
+	VPSLLD       $0x0f, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       64(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       320(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       192(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       448(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x11, Y1, Y5
+	VPSLLD       $0x0f, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       32(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       288(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       160(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       416(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y5
+	VPXOR        Y2, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VPSRLD       $0x11, Y1, Y5
+	VPSLLD       $0x0f, Y1, Y1
+	VPOR         Y5, Y1, Y1
+	VPADDD       96(SP), Y0, Y0
+	VPADDD       Y4, Y0, Y0
+	VPXOR        Y2, Y3, Y5
+	VPXOR        Y1, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VPSRLD       $0x1d, Y0, Y5
+	VPSLLD       $0x03, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPADDD       352(SP), Y3, Y3
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y2, Y5
+	VPXOR        Y0, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPSRLD       $0x17, Y3, Y5
+	VPSLLD       $0x09, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPADDD       224(SP), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPXOR        Y0, Y1, Y5
+	VPXOR        Y3, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPSRLD       $0x15, Y2, Y5
+	VPSLLD       $0x0b, Y2, Y2
+	VPOR         Y5, Y2, Y2
+	VPADDD       480(SP), Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPXOR        Y3, Y0, Y4
+	VPXOR        Y2, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPSRLD       $0x11, Y1, Y4
+	VPSLLD       $0x0f, Y1, Y1
+	VPOR         Y4, Y1, Y1
+	VPADDD       (AX), Y0, Y0
+	VMOVDQU      Y0, (AX)
+	VPADDD       32(AX), Y1, Y1
+	VMOVDQU      Y1, 32(AX)
+	VPADDD       64(AX), Y2, Y2
+	VMOVDQU      Y2, 64(AX)
+	VPADDD       96(AX), Y3, Y3
+	VMOVDQU      Y3, 96(AX)
+	ADDQ         $0x40, BX
+	DECQ         DX
+	JNZ          piece
+	VZEROUPPER
+	RET
+
+DATA descending<>+0(SB)/1, $0x20
+DATA descending<>+1(SB)/1, $0x1f
+DATA descending<>+2(SB)/1, $0x1e
+DATA descending<>+3(SB)/1, $0x1d
+DATA descending<>+4(SB)/1, $0x1c
+DATA descending<>+5(SB)/1, $0x1b
+DATA descending<>+6(SB)/1, $0x1a
+DATA descending<>+7(SB)/1, $0x19
+DATA descending<>+8(SB)/1, $0x18
+DATA descending<>+9(SB)/1, $0x17
+DATA descending<>+10(SB)/1, $0x16
+DATA descending<>+11(SB)/1, $0x15
+DATA descending<>+12(SB)/1, $0x14
+DATA descending<>+13(SB)/1, $0x13
+DATA descending<>+14(SB)/1, $0x12
+DATA descending<>+15(SB)/1, $0x11
+DATA descending<>+16(SB)/1, $0x10
+DATA descending<>+17(SB)/1, $0x0f
+DATA descending<>+18(SB)/1, $0x0e
+DATA descending<>+19(SB)/1, $0x0d
+DATA descending<>+20(SB)/1, $0x0c
+DATA descending<>+21(SB)/1, $0x0b
+DATA descending<>+22(SB)/1, $0x0a
+DATA descending<>+23(SB)/1, $0x09
+DATA descending<>+24(SB)/1, $0x08
+DATA descending<>+25(SB)/1, $0x07
+DATA descending<>+26(SB)/1, $0x06
+DATA descending<>+27(SB)/1, $0x05
+DATA descending<>+28(SB)/1, $0x04
+DATA descending<>+29(SB)/1, $0x03
+DATA descending<>+30(SB)/1, $0x02
+DATA descending<>+31(SB)/1, $0x01
+GLOBL descending<>(SB), RODATA|NOPTR, $32
+
+// func runningSumsAVX2(data []byte) (low uint32, high uint32)
+// Requires: AVX, AVX2
+TEXT ·runningSumsAVX2(SB), NOSPLIT, $0-32
+	MOVQ         data_base+0(FP), AX
+	MOVQ         data_len+8(FP), CX
+	ADDQ         AX, CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x00010001, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X4
+	VPBROADCASTD X4, Y4
+
+step:
+	VMOVDQU      (AX), Y5
+	VPMADDUBSW   descending<>+0(SB), Y5, Y6
+	VPMADDWD     Y1, Y6, Y6
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y2, Y3, Y3
+	VPSADBW      Y0, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	ADDQ         $0x20, AX
+	CMPQ         AX, CX
+	JB           step
+	VPSLLD       $0x05, Y3, Y3
+	VPADDD       Y3, Y4, Y4
+	VEXTRACTI128 $0x01, Y2, X0
+	VPADDD       X2, X0, X0
+	VPHADDD      X0, X0, X0
+	VPHADDD      X0, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, low+24(FP)
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDD       X4, X0, X0
+	VPHADDD      X0, X0, X0
+	VPHADDD      X0, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, high+28(FP)
 	VZEROUPPER
 	RET

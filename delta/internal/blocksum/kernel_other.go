@@ -2,10 +2,10 @@
 
 package blocksum
 
-func vectorLanes() int { return 1 }
+func blake2bVector([]Digest, []byte, int) (done int) { return 0 }
 
-func compress(*[8][Lanes]uint64, *[Lanes]*byte, int, uint64, uint64) {
-	panic("blocksum: no vector lanes on this CPU")
-}
+func md4Vector([]Digest, []byte, int) (done int) { return 0 }
+
+func runningSums(data []byte) (low, high uint32) { return runningSumsGo(0, 0, data) }
 
 func polynomial(data []byte) uint32 { return polynomialGo(0, data) }

@@ -15,3 +15,9 @@ func compressAVX512(state *[8][8]uint64, iv *[8]uint64, messages *[8]*byte, piec
 
 //go:noescape
 func polynomialAVX512(data []byte, powers *[129]uint32) uint32
+
+//go:noescape
+func md4AVX2(state *[4][8]uint32, messages *[8]*byte, pieces int)
+
+//go:noescape
+func runningSumsAVX2(data []byte) (low uint32, high uint32)

@@ -125,14 +125,20 @@ const rollsumOffset = 31
 
 func halves(low, high uint32) uint32 { return high<<16 | low&0xffff }
 
-// Sum implements [Weak].
-func (Rollsum) Sum(block []byte) uint32 {
-	var low, high uint32
-	for _, b := range block {
-		low += uint32(b) + rollsumOffset
+// runningSumsGo carries on the sum of the bytes and the sum of those sums.
+func runningSumsGo(low, high uint32, data []byte) (uint32, uint32) {
+	for _, b := range data {
+		low += uint32(b)
 		high += low
 	}
-	return halves(low, high)
+	return low, high
+}
+
+// Sum implements [Weak].
+func (Rollsum) Sum(block []byte) uint32 {
+	low, high := runningSums(block)
+	n := uint64(len(block))
+	return halves(low+uint32(n*rollsumOffset), high+uint32(n*(n+1)/2*rollsumOffset))
 }
 
 // Slide implements [Weak].

@@ -46,10 +46,8 @@ func (w width) compress() {
 	for first := 0; first < 16; first += lanes {
 		rows := make([]reg.VecVirtual, lanes)
 		for lane := range rows {
-			message := GP64()
-			MOVQ(Mem{Base: messages, Disp: 8 * lane}, message)
 			rows[lane] = w.vector()
-			w.move(Mem{Base: message, Index: offset, Scale: 1, Disp: 8 * first}, rows[lane])
+			w.move(laneAt(messages, lane, offset, 8*first), rows[lane])
 		}
 		for i, word := range transpose.Rows(rows, VPUNPCKLQDQ, VPUNPCKHQDQ) {
 			w.move(word, slot(first+i))

@@ -37,6 +37,8 @@ func main() {
 		w.compress()
 		w.polynomial()
 	}
+	md4()
+	runningSums()
 	Generate()
 }
 
@@ -100,13 +102,25 @@ func (w width) polynomial() {
 		VEXTRACTI64X4(U8(1), total, upper.AsY())
 		VPADDD(upper.AsY(), total.AsY(), total.AsY())
 	}
-	VEXTRACTI128(U8(1), total.AsY(), upper.AsX())
-	VPADDD(upper.AsX(), total.AsX(), total.AsX())
-	VPHADDD(total.AsX(), total.AsX(), total.AsX())
-	VPHADDD(total.AsX(), total.AsX(), total.AsX())
-	result := GP32()
-	VMOVD(total.AsX(), result)
-	Store(result, ReturnIndex(0))
+	Store(addLanes(total), ReturnIndex(0))
 	VZEROUPPER()
 	RET()
+}
+
+// addLanes returns the sum of the eight lowest 32-bit lanes.
+func addLanes(v reg.VecVirtual) reg.Register {
+	sum, result := XMM(), GP32()
+	VEXTRACTI128(U8(1), v.AsY(), sum)
+	VPADDD(v.AsX(), sum, sum)
+	VPHADDD(sum, sum, sum)
+	VPHADDD(sum, sum, sum)
+	VMOVD(sum, result)
+	return result
+}
+
+// laneAt returns the place in a lane's message that lies offset+extra bytes in.
+func laneAt(messages reg.Register, lane int, offset reg.Register, extra int) Mem {
+	message := GP64()
+	MOVQ(Mem{Base: messages, Disp: 8 * lane}, message)
+	return Mem{Base: message, Index: offset, Scale: 1, Disp: extra}
 }

@@ -9,6 +9,7 @@ package sieve
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
@@ -18,7 +19,7 @@ const (
 	word    = 8
 	maxKey  = 32
 	maxStep = 16 // the bits in a mask of offsets
-	batch   = 512
+	batch   = 128
 )
 
 // Classes are the least lengths of the groups of patterns that should each have a
@@ -94,9 +95,10 @@ func New(patterns []string, members []int32) *Sieve {
 func (s *Sieve) Scan(text string, budget int, found func(start, pattern int) (resume int)) int {
 	var hits [batch]uint16
 	resume := 0
-	for first := 0; first+s.key <= len(text) && budget >= 0; first = max(first+batch*s.step, resume) {
-		sampled := text[min(first+s.step-1, len(text)):]
-		for _, hit := range hits[:s.sample(sampled, &hits)] {
+	for first := 0; first+s.key <= len(text) && budget >= 0; {
+		sampled := text[first+s.step-1:]
+		n, covered := s.sample(sampled, &hits)
+		for _, hit := range hits[:n] {
 			if first+int(hit)+s.step <= resume {
 				continue
 			}
@@ -114,6 +116,7 @@ func (s *Sieve) Scan(text string, budget int, found func(start, pattern int) (re
 				}
 			}
 		}
+		first = max(first+covered, resume)
 	}
 	return budget
 }
@@ -138,35 +141,36 @@ func (s *Sieve) compare(text string, start int, hash uint64, budget int, found f
 	return resume, budget
 }
 
-// sample lists the places, among a batch at the start of text, whose gram may be known.
-func (s *Sieve) sample(text string, hits *[batch]uint16) (n uint) {
-	base, end := unsafe.Pointer(unsafe.StringData(text)), min(batch*s.step, len(text)-2*word)
-	var at int
-	if s.gram > word {
-		n, at = s.sampleLong(base, end, hits)
-	} else {
-		n, at = s.sampleShort(base, end, hits)
+// sample lists the first places in text whose gram may be known, and says how far it looked.
+func (s *Sieve) sample(text string, hits *[batch]uint16) (n uint, covered int) {
+	base := unsafe.Pointer(unsafe.StringData(text))
+	switch {
+	case s.gram > word:
+		return s.sampleLong(base, min(batch*s.step, len(text)-s.gram+1), hits)
+	case len(text) >= word:
+		end := min(math.MaxUint16, len(text)-word+1)
+		at := s.firstShort(base, end)
+		if at >= end {
+			return 0, at
+		}
+		hits[0] = uint16(at)
+		return 1, at + s.step
 	}
-	for ; at < batch*s.step && at+s.gram <= len(text); at += s.step {
-		hits[n] = uint16(at)
-		n += oneIf(s.grams.has(s.gramHash(text[at:])))
-	}
-	return n
+	hits[0] = 0
+	return oneIf(s.grams.has(s.gramHash(text))), s.step
 }
 
 // Most time is spent in the two loops below, which stand alone so that their values
-// fit in registers. Long grams are sampled less often and hit more often, so there
-// it pays to do without a branch.
+// fit in registers. Short grams stop at a hit, since a match may make the rest of
+// its line moot. Long ones hit in vain more often, so they do without a branch.
 
 //go:noinline
-func (s *Sieve) sampleShort(base unsafe.Pointer, end int, hits *[batch]uint16) (n uint, at int) {
-	for grams, mask, factor, step := s.grams, s.mask, s.factors[0], s.step; at < end; at += step {
-		if grams.has(loadAt(base, at) & mask * factor) {
-			hits[n%batch] = uint16(at)
-			n++
-		}
+func (s *Sieve) firstShort(base unsafe.Pointer, end int) (at int) {
+	grams, mask, factor, step := s.grams, s.mask, s.factors[0], s.step
+	for at < end && !grams.has(loadAt(base, at)&mask*factor) {
+		at += step
 	}
-	return n, at
+	return at
 }
 
 //go:noinline

@@ -4,14 +4,12 @@ package blocksum
 
 import "github.com/hashloom/hashloom/internal/cpu"
 
-func vectorLanes() int { return [...]int{cpu.Plain: 1, cpu.AVX2: 4, cpu.AVX512: 8}[cpu.Active] }
-
-func compress(state *[8][Lanes]uint64, messages *[Lanes]*byte, pieces int, counter, final uint64) {
-	if cpu.Active == cpu.AVX512 {
-		compressAVX512(state, &iv, messages, pieces, counter, final)
-	} else {
-		compressAVX2(state, &iv, messages, pieces, counter, final)
+func runningSums(data []byte) (low, high uint32) {
+	if whole := len(data) &^ (vectorStep - 1); whole > 0 && cpu.Active != cpu.Plain {
+		low, high = runningSumsAVX2(data[:whole])
+		data = data[whole:]
 	}
+	return runningSumsGo(low, high, data)
 }
 
 func polynomial(data []byte) uint32 {
