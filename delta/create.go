@@ -52,12 +52,14 @@ type matcher struct {
 	// letdowns counts, at the first block with a weak sum, the times in a row that the
 	// strong sum then differed.
 	letdowns []uint16
-	digests  [blocksum.Lanes]blocksum.Digest
+	// retryAt is the offset from which a weak sum past our patience gets another chance.
+	retryAt int64
+	digests [blocksum.Lanes]blocksum.Digest
 }
 
-// patience is the number of letdowns after which a weak sum is ignored. Otherwise a
-// run of one byte could cost a strong sum at every offset. Chance alone gives one
-// for each 4 GiB.
+// patience is the number of letdowns after which a weak sum is mostly ignored.
+// Otherwise periodic data could cost a strong sum at every offset. Chance alone
+// gives one for each 4 GiB.
 func (m *matcher) patience() uint16 { return uint16(min(16+m.read>>30, 1<<15)) }
 
 // promising reports whether a window with this weak sum deserves a strong one.
@@ -66,8 +68,11 @@ func (m *matcher) promising(weak uint32) bool {
 		return false
 	}
 	block := m.first(weak)
-	return block != noBlock && m.letdowns[block] < m.patience()
+	return block != noBlock && (m.letdowns[block] < m.patience() || m.offset() >= m.retryAt)
 }
+
+// offset returns where the window is in the new file.
+func (m *matcher) offset() int64 { return m.read - int64(len(m.data)-m.at) }
 
 // matchBlocks moves on until less than a block of data is left.
 func (m *matcher) matchBlocks() {
@@ -110,7 +115,7 @@ func (m *matcher) takeRun(first uint32) bool {
 		if strong := m.digests[i][:]; !m.has(block, weak, strong) {
 			letdowns := &m.letdowns[m.first(weak)]
 			if block = m.find(weak, strong); block == noBlock {
-				*letdowns = min(*letdowns+1, m.patience())
+				*letdowns, m.retryAt = min(*letdowns+1, m.patience()), m.offset()+blocksum.Lanes*int64(m.blockSize)
 				return i > 0
 			}
 			*letdowns = 0

@@ -167,3 +167,12 @@ func TestBlocksThatShareAWeakSumAreToldApart(t *testing.T) {
 	patch := roundTrip(t, sign(t, old, delta.Config{Kind: delta.RollsumBLAKE2, BlockSize: 3}), old, updated)
 	testenv.Equal(t, "short copies", bytes.Count(patch[:len(patch)-trailerSize], []byte{3, 0x45}), 86)
 }
+
+// With these blocks, the rollsum of a run is the same for any byte.
+func TestABlockIsFoundAfterItsWeakSumMisled(t *testing.T) {
+	old := make([]byte, 128<<10)
+	misleading := bytes.Repeat([]byte{0xff}, 20<<20)
+	updated := append(misleading, make([]byte, 4<<20)...)
+	patch := roundTrip(t, sign(t, old, delta.Config{Kind: delta.RollsumBLAKE2, BlockSize: len(old)}), old, updated)
+	testenv.Equal(t, "most zeros are copies", len(patch) < len(misleading)+2<<20, true)
+}

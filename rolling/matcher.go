@@ -89,8 +89,8 @@ func (m *Matcher) All(text []byte) iter.Seq[Match] {
 	}
 }
 
-// Read is [Matcher.All] for a stream, in memory that does not grow with it. An
-// error is the last thing that it yields.
+// Read is [Matcher.All] for a stream, in memory that does not grow with it. It
+// reads 64 KiB or more at a time. An error is the last thing that it yields.
 func (m *Matcher) Read(ctx context.Context, r io.Reader) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
 		s := search{Matcher: m, yield: func(match Match) bool { return yield(match, nil) }}

@@ -3,6 +3,7 @@ package blocksum
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // A Weak is a sum that can slide along data.
@@ -10,7 +11,7 @@ type Weak interface {
 	// Sum returns the sum of a block.
 	Sum(block []byte) uint32
 	// Slide moves a window of size bytes, whose sum is given, from the start of data
-	// until the filter passes its sum or it is at the end. Data must be longer than
+	// until the filter passes another sum or it is at the end. Data must be longer than
 	// the window. Slide returns the distance moved and the sum there.
 	Slide(sum uint32, data []byte, size int, filter Filter) (int, uint32)
 	// Suffixes yields the start and the sum of each suffix of data, the shortest first.
@@ -85,17 +86,17 @@ func (RabinKarp) Sum(block []byte) uint32 { return power(len(block)) + polynomia
 // Slide implements [Weak].
 func (RabinKarp) Slide(sum uint32, data []byte, size int, filter Filter) (int, uint32) {
 	const squared = multiplier * multiplier % (1 << 32)
-	weight := -power(size)
+	start, weight := sum, -power(size)
 	in := data[size:]
 	out := data[:len(in)]
 	change := func(i int) uint32 { return uint32(in[i]) + weight*(uint32(out[i])+multiplier-1) }
 	i := 0
 	for ; i < len(in)-1; i += 2 { // two bytes to each product on the chain
 		first := change(i)
-		if next := sum*multiplier + first; filter.Has(next) {
+		if next := sum*multiplier + first; filter.Has(next) && next != start {
 			return i + 1, next
 		}
-		if sum = sum*squared + (first*multiplier + change(i+1)); filter.Has(sum) {
+		if sum = sum*squared + (first*multiplier + change(i+1)); filter.Has(sum) && sum != start {
 			return i + 2, sum
 		}
 	}
@@ -109,8 +110,8 @@ func (RabinKarp) Slide(sum uint32, data []byte, size int, filter Filter) (int, u
 func (RabinKarp) Suffixes(data []byte) iter.Seq2[int, uint32] {
 	return func(yield func(int, uint32) bool) {
 		sum, weight := uint32(0), uint32(1)
-		for i := len(data) - 1; i >= 0; i-- {
-			if sum, weight = sum+weight*uint32(data[i]), weight*multiplier; !yield(i, weight+sum) {
+		for i, b := range slices.Backward(data) {
+			if sum, weight = sum+weight*uint32(b), weight*multiplier; !yield(i, weight+sum) {
 				return
 			}
 		}
@@ -148,8 +149,8 @@ func (Rollsum) Slide(sum uint32, data []byte, size int, filter Filter) (int, uin
 		out := uint32(data[i])
 		low += uint32(in) - out
 		high += low - uint32(size)*(out+rollsumOffset)
-		if filter.Has(halves(low, high)) {
-			return i + 1, halves(low, high)
+		if next := halves(low, high); filter.Has(next) && next != sum {
+			return i + 1, next
 		}
 	}
 	return len(data) - size, halves(low, high)
@@ -159,9 +160,9 @@ func (Rollsum) Slide(sum uint32, data []byte, size int, filter Filter) (int, uin
 func (Rollsum) Suffixes(data []byte) iter.Seq2[int, uint32] {
 	return func(yield func(int, uint32) bool) {
 		var low, high uint32
-		for i := len(data) - 1; i >= 0; i-- {
-			b := uint32(data[i]) + rollsumOffset
-			if low, high = low+b, high+uint32(len(data)-i)*b; !yield(i, halves(low, high)) {
+		for i, b := range slices.Backward(data) {
+			term := uint32(b) + rollsumOffset
+			if low, high = low+term, high+uint32(len(data)-i)*term; !yield(i, halves(low, high)) {
 				return
 			}
 		}
