@@ -38,7 +38,9 @@ func (b *bench) search() {
 				return n
 			})()
 		}, harness.Peer{Name: "coregx/ahocorasick", Target: set.target, Loop: func() harness.Loop {
-			return over(text, harness.Must(ahocorasick.NewBuilder().AddStrings(patterns()).Build()).Count)()
+			// Its prefilter and its Count are slower on these inputs.
+			automaton := harness.Must(ahocorasick.NewBuilder().AddStrings(patterns()).SetPrefilter(false).Build())
+			return over(text, func(text []byte) int { return len(automaton.FindAllOverlapping(text)) })()
 		}})
 
 		count := func(program func() string, args ...string) func() harness.Loop {
