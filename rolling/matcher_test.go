@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/hashloom/hashloom/internal/cpu"
 	"github.com/hashloom/hashloom/internal/testenv"
 	"github.com/hashloom/hashloom/rolling"
 )
@@ -54,7 +55,7 @@ func TestMatcherFindsWhatComparingFinds(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		alphabet := []string{"ab", "aaaaaaaaaaaaaaaaaaaab\n", "\x00\xff\n", "abcdefghijklmnopqrstuvwxyz \n"}[seed%4]
-		text := make([]byte, 1+random.IntN(300))
+		text := make([]byte, 1+random.IntN(2000))
 		if seed%9 == 0 && !testing.Short() || seed == 3 {
 			text = make([]byte, 140_000) // several pieces
 		}
@@ -71,6 +72,26 @@ func TestMatcherFindsWhatComparingFinds(t *testing.T) {
 			}
 		}
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { checkMatcher(t, patterns, text) })
+	}
+}
+
+func TestMatcherOnWordsAmongOtherBytes(t *testing.T) {
+	text := testenv.RandomBytes(1, 20_000)
+	for i, b := range text {
+		if b%8 > 0 {
+			text[i] = "az\x00\x80\xe9\xff7"[b%8-1]
+		}
+	}
+	for length := 1; length <= 10; length++ {
+		var patterns []string
+		for at := 0; at < len(text)-length; at += 61 {
+			if piece := string(text[at:][:length]); !slices.ContainsFunc([]byte(piece), func(b byte) bool { return b%8 == 0 && b%128 != 0 }) {
+				patterns = append(patterns, piece)
+			}
+		}
+		for range cpu.Paths() {
+			checkMatcher(t, patterns, text)
+		}
 	}
 }
 

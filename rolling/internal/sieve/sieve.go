@@ -19,7 +19,7 @@ const (
 	word    = 8
 	maxKey  = 32
 	maxStep = 16 // the bits in a mask of offsets
-	batch   = 128
+	batch   = 512
 )
 
 // Classes are the least lengths of the groups of patterns that should each have a
@@ -33,6 +33,8 @@ type Sieve struct {
 	mask            uint64 // the bytes of a word that a short gram covers
 	factors         [4]uint64
 
+	letters     alphabet
+	byRuns      bool // whether letters is worth using
 	grams, keys bitmap
 	offsets     []uint16 // by gram: bit i if it lies step-1-i bytes into a key
 	buckets     []int32  // by key: where its entries start
@@ -71,10 +73,12 @@ func New(patterns []string, members []int32) *Sieve {
 			s.grams.add(hash)
 			s.offsets[slot(hash, len(s.offsets))] |= 1 << (s.step - 1 - offset)
 		}
+		s.letters.add(pattern[:s.key])
 		hashes[i] = s.keyHash(pattern)
 		s.keys.add(hashes[i])
 		s.buckets[s.bucket(hashes[i])]++
 	}
+	s.byRuns = s.key >= minRun && s.step == 1 && s.letters.size() <= maxLetters
 	for i := range len(s.buckets) - 1 {
 		s.buckets[i+1] += s.buckets[i]
 	}
@@ -143,6 +147,11 @@ func (s *Sieve) compare(text string, start int, hash uint64, budget int, found f
 
 // sample lists the first places in text whose gram may be known, and says how far it looked.
 func (s *Sieve) sample(text string, hits *[batch]uint16) (n uint, covered int) {
+	if s.byRuns && len(text) >= lettersSpan {
+		if n, done := s.sampleRuns(text, hits); done {
+			return n, batch
+		}
+	}
 	base := unsafe.Pointer(unsafe.StringData(text))
 	switch {
 	case s.gram > word:
