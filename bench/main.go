@@ -16,6 +16,7 @@ import (
 	"github.com/hashloom/hashloom/bench/geobench"
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/bench/placebench"
+	"github.com/hashloom/hashloom/bench/rollingbench"
 	"github.com/hashloom/hashloom/internal/cpu"
 )
 
@@ -23,6 +24,7 @@ var areas = map[string]func(*harness.Suite){
 	"geo":       geobench.Geo,
 	"placement": placebench.Placement,
 	"profiles":  placebench.Profiles,
+	"rolling":   rollingbench.Rolling,
 }
 
 var paths = map[string]cpu.Path{"plain": cpu.Plain, "avx2": cpu.AVX2, "avx512": cpu.AVX512}

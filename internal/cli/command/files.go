@@ -25,3 +25,11 @@ func CheckFiles(inputs []string, outputs ...string) error {
 	}
 	return nil
 }
+
+// OrStdin returns the paths, or standard input if there are none.
+func OrStdin(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{input.Stdin}
+	}
+	return paths
+}

@@ -43,9 +43,7 @@ those names in DIR are replaced, once all input has been read.`,
 }
 
 func (f *splitFlags) run(cmd *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
-		paths = []string{input.Stdin}
-	}
+	paths = command.OrStdin(paths)
 	table, err := f.table(cmd)
 	if err != nil {
 		return err
