@@ -1,0 +1,84 @@
+// Package spool keeps bytes to be read again: in memory while they are few, and
+// then in a temporary file.
+package spool
+
+import (
+	"io"
+	"os"
+)
+
+const (
+	pageSize    = 1 << 20
+	pagesInCore = 32
+)
+
+// A Spool is written from start to end, and read anywhere. Reads may run
+// concurrently with each other.
+type Spool struct {
+	dir   string
+	pages [][]byte // the start of the data; the file has the rest
+	file  *os.File
+	size  int64
+}
+
+// New returns a spool that spills into dir, or stays in memory if dir is "".
+func New(dir string) *Spool { return &Spool{dir: dir} }
+
+func (s *Spool) Write(p []byte) (int, error) {
+	done := 0
+	for done < len(p) && (s.dir == "" || s.size < pagesInCore*pageSize) {
+		if s.size%pageSize == 0 {
+			s.pages = append(s.pages, make([]byte, pageSize))
+		}
+		n := copy(s.pages[s.size/pageSize][s.size%pageSize:], p[done:])
+		done, s.size = done+n, s.size+int64(n)
+	}
+	if done == len(p) {
+		return done, nil
+	}
+	if s.file == nil {
+		file, err := os.CreateTemp(s.dir, ".hashloom-")
+		if err != nil {
+			return done, err
+		}
+		// Without a name it outlives no crash. Windows refuses, and leaves it to Close.
+		_ = os.Remove(file.Name())
+		s.file = file
+	}
+	n, err := s.file.Write(p[done:])
+	s.size += int64(n)
+	return done + n, err
+}
+
+// Size returns the number of bytes written.
+func (s *Spool) Size() int64 { return s.size }
+
+// ReadAt implements [io.ReaderAt].
+func (s *Spool) ReadAt(p []byte, offset int64) (int, error) {
+	done, inCore := 0, min(s.size, int64(len(s.pages))*pageSize)
+	for done < len(p) && offset < inCore {
+		page := s.pages[offset/pageSize][offset%pageSize:]
+		n := copy(p[done:], page[:min(int64(len(page)), inCore-offset)])
+		done, offset = done+n, offset+int64(n)
+	}
+	switch {
+	case done == len(p):
+		return done, nil
+	case s.file == nil:
+		return done, io.EOF
+	}
+	n, err := s.file.ReadAt(p[done:], offset-inCore)
+	return done + n, err
+}
+
+// Reader returns a reader of all that has been written.
+func (s *Spool) Reader() io.Reader { return io.NewSectionReader(s, 0, s.size) }
+
+// Close drops the data, and leaves an empty spool.
+func (s *Spool) Close() {
+	if s.file != nil {
+		_ = s.file.Close()
+		_ = os.Remove(s.file.Name())
+	}
+	*s = Spool{dir: s.dir}
+}
