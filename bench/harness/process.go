@@ -42,6 +42,11 @@ var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 func PeakMemory(program string, args ...string) (bytes float64) {
 	command := exec.Command(program, args...)
 	Check(command.Start())
+	return PeakMemoryOf(command)
+}
+
+// PeakMemoryOf is [PeakMemory] for a command that has started. It waits for its end.
+func PeakMemoryOf(command *exec.Cmd) (bytes float64) {
 	for {
 		status := Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)))
 		match := highWater.FindSubmatch(status)

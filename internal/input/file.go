@@ -107,6 +107,10 @@ func Ext(path string) string {
 // Each opens the text files in turn, or standard input if there are none. A
 // missing file is reported before any is read.
 func Each(paths []string, visit func(*File) error) error {
+	return eachPath(paths, func(path string) error { return With(path, visit) })
+}
+
+func eachPath(paths []string, visit func(path string) error) error {
 	if len(paths) == 0 {
 		paths = []string{Stdin}
 	}
@@ -116,7 +120,7 @@ func Each(paths []string, visit func(*File) error) error {
 		}
 	}
 	for _, path := range paths {
-		if err := With(path, visit); err != nil {
+		if err := visit(path); err != nil {
 			return err
 		}
 	}
