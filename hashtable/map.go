@@ -1,0 +1,149 @@
+package hashtable
+
+import (
+	"hash/maphash"
+	"iter"
+	"reflect"
+	"unsafe"
+
+	"github.com/hashloom/hashloom/internal/mixhash"
+)
+
+// A keyKind says how keys are hashed.
+type keyKind uint8
+
+const (
+	otherKeys keyKind = iota
+	integerKeys
+	stringKeys
+)
+
+var otherSeed = maphash.MakeSeed()
+
+// A Map is a hash table with open addressing. Its keys compare as those of the
+// built-in map do.
+type Map[K comparable, V any] struct {
+	table[K, V]
+	kind keyKind
+}
+
+// NewMap returns a map with room for sizeHint entries.
+func NewMap[K comparable, V any](sizeHint int) *Map[K, V] {
+	m := new(Map[K, V])
+	switch kind := reflect.TypeFor[K]().Kind(); {
+	case kind == reflect.String:
+		m.kind = stringKeys
+	case kind >= reflect.Int && kind <= reflect.Uintptr && unsafe.Sizeof(*new(K)) >= 4:
+		m.kind = integerKeys
+	}
+	m.init(sizeHint)
+	return m
+}
+
+// reseed gives a good hash an order of the table's own.
+func reseed(hash, seed uint64) uint64 { return (hash ^ seed) * 0xd6e8feb86659fd93 }
+
+// scramble hashes any word. One product would leave patterns in the keys, such as
+// a common stride, as runs of slots.
+func scramble(word, seed uint64) uint64 {
+	return mixhash.Fold(mixhash.Fold(word^seed, 0x9e3779b97f4a7c15), 0xd6e8feb86659fd93)
+}
+
+// The tests of size are constant, so each type of key keeps only its own case.
+func (m *Map[K, V]) hash(key K) uint64 {
+	switch size := unsafe.Sizeof(key); {
+	case size == 8 && m.kind == integerKeys:
+		return scramble(*(*uint64)(unsafe.Pointer(&key)), m.seed)
+	case size == 4 && m.kind == integerKeys:
+		return scramble(uint64(*(*uint32)(unsafe.Pointer(&key))), m.seed)
+	case size == unsafe.Sizeof("") && m.kind == stringKeys:
+		return reseed(secret.Sum(*(*string)(unsafe.Pointer(&key))), m.seed)
+	}
+	return reseed(maphash.Comparable(otherSeed, key), m.seed)
+}
+
+// find returns the slot of key, or -1, and its hash.
+func (m *Map[K, V]) find(key K) (index int, hash uint64) {
+	// The commonest cases are spared a call.
+	switch size := unsafe.Sizeof(key); {
+	case size == 8 && m.kind == integerKeys:
+		hash = scramble(*(*uint64)(unsafe.Pointer(&key)), m.seed)
+	case size == unsafe.Sizeof("") && m.kind == stringKeys:
+		hash = reseed(secret.Sum(*(*string)(unsafe.Pointer(&key))), m.seed)
+	default:
+		hash = m.hash(key)
+	}
+	mask := len(m.slots) - 1
+	for i := int(hash >> (m.shift & 63)); ; i = (i + windowSize) & mask {
+		w := windowAt(m.control, i)
+		for set := w.matches(tagOf(hash)); set != 0; set &= set - 1 {
+			if at := (i + first(set)) & mask; slotAt(m.slots, at).key == key {
+				return at, hash
+			}
+		}
+		if w.empties() != 0 {
+			return -1, hash
+		}
+	}
+}
+
+// Get returns the value of key, and whether the map has it.
+func (m *Map[K, V]) Get(key K) (value V, ok bool) {
+	if i, _ := m.find(key); i >= 0 {
+		return slotAt(m.slots, i).value, true
+	}
+	return value, false
+}
+
+// Put sets the value of key.
+func (m *Map[K, V]) Put(key K, value V) {
+	if i, hash := m.find(key); i >= 0 {
+		m.slots[i] = slot[K, V]{value, key}
+	} else {
+		m.insert(key, value, hash)
+	}
+}
+
+func (m *Map[K, V]) insert(key K, value V, hash uint64) {
+	if m.room == 0 {
+		m.rebuild(m.hash)
+		hash = m.hash(key)
+	}
+	*m.claim(hash) = slot[K, V]{value, key}
+}
+
+// Delete removes key, and reports whether the map had it. A map that falls
+// below an eighth full shrinks, unless it takes under 64 KiB.
+func (m *Map[K, V]) Delete(key K) bool {
+	i, _ := m.find(key)
+	if i >= 0 && m.release(i) {
+		m.rebuild(m.hash)
+	}
+	return i >= 0
+}
+
+// Len returns the number of entries.
+func (m *Map[K, V]) Len() int { return m.count }
+
+// Clear removes all entries, and keeps the memory for new ones.
+func (m *Map[K, V]) Clear() { m.clear() }
+
+// All iterates over the entries. The map may change meanwhile, with the rules of
+// the built-in map: a deleted entry is not produced, and a new one may be.
+func (m *Map[K, V]) All() iter.Seq2[K, V] {
+	return m.all(func(key K, old V) (V, bool) {
+		if isNaN(key) {
+			return old, m.count > 0
+		}
+		return m.Get(key)
+	})
+}
+
+// isNaN reports whether key is one that no lookup can find.
+func isNaN[K comparable](key K) bool { return key != key } //nolint:gocritic // that is the test
+
+// Keys iterates as [Map.All] does.
+func (m *Map[K, V]) Keys() iter.Seq[K] { return keys(m.All()) }
+
+// Values iterates as [Map.All] does.
+func (m *Map[K, V]) Values() iter.Seq[V] { return values(m.All()) }
