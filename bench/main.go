@@ -13,12 +13,15 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/hashloom/hashloom/bench/filterbench"
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/bench/placebench"
 	"github.com/hashloom/hashloom/internal/cpu"
 )
 
 var areas = map[string]func(*harness.Suite){
+	"filter":    filterbench.Filter,
+	"hashtable": filterbench.Hashtable,
 	"placement": placebench.Placement,
 	"profiles":  placebench.Profiles,
 }

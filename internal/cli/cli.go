@@ -4,12 +4,16 @@ package cli
 
 import (
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/filter"
 	"github.com/hashloom/hashloom/internal/cli/place"
+	"github.com/hashloom/hashloom/internal/cli/uniq"
 )
 
 // Main runs the command on the program's arguments and returns its exit code.
 func Main() int {
 	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
 		place.Command(),
+		filter.Command(),
+		uniq.Command(),
 	))
 }

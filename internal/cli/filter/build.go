@@ -1,0 +1,84 @@
+package filter
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hashloom/hashloom/filter"
+	"github.com/hashloom/hashloom/filter/redisfilter"
+	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/sizing"
+	"github.com/hashloom/hashloom/internal/input"
+)
+
+var kinds = []string{string(filter.KindBloom), string(filter.KindFuse), string(filter.KindScalable)}
+
+type buildFlags struct {
+	output, kind string
+	size         sizing.Flags
+}
+
+func buildCommand() *cobra.Command {
+	var f buildFlags
+	cmd := &cobra.Command{
+		Use:   "build -o FILTER [FILE...]",
+		Short: "Make a filter of a list of keys",
+		Long: `Make a filter of the keys in the files, or in standard input.
+
+Without --capacity the filter fits the keys exactly, and their hashes, eight bytes
+each, wait beside the output until the list ends. Give a capacity to leave room
+for later keys, or to merge filters.
+
+  bloom     takes more keys up to its capacity; can be merged, and put in Redis
+  fuse      is smaller, and takes no more keys
+  scalable  takes any number of keys, and is larger and slower`,
+		Example: `  hashloom filter build -o listed.filter urls.txt.gz
+  hashloom filter build -o seen.filter --capacity 1e8 --rate 0.01% /dev/null
+  hashloom filter build -o 'redis://cache.example:6379/0#listed' urls.txt`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd.Context(), paths) },
+	}
+	outputFlag(cmd, &f.output)
+	cmd.Flags().StringVar(&f.kind, "kind", kinds[0], "the `KIND` of filter: bloom, fuse or scalable")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	f.size.Register(cmd, filter.DefaultRate, "plan for `N` distinct keys (default: those given, and at least 1000)")
+	return cmd
+}
+
+func outputFlag(cmd *cobra.Command, where *string) {
+	cmd.Flags().StringVarP(where, "output", "o", "", "write to `FILTER`, which appears whole or not at all")
+	command.Require(cmd, "output")
+}
+
+func (f *buildFlags) run(ctx context.Context, paths []string) error {
+	kind := filter.Kind(strings.ToLower(f.kind))
+	switch {
+	case f.output == "":
+		return command.Usagef("-o needs a name")
+	case !slices.Contains(kinds, string(kind)):
+		return command.Usagef("unknown --kind %q; choose from %s", f.kind, strings.Join(kinds, ", "))
+	case kind != filter.KindBloom && redisfilter.IsURL(f.output):
+		return command.Usagef("only --kind bloom can be put in Redis")
+	case len(paths) == 0:
+		paths = []string{input.Stdin}
+	}
+	config, err := f.size.Config()
+	if err := cmp.Or(err, command.CheckDistinct(f.output, paths...)); err != nil {
+		return err
+	}
+	sizing.SpareMemory()
+	return produce(ctx, f.output, func() (filter.Filter, error) {
+		builder, err := filter.NewBuilder(filter.BuilderConfig{Kind: kind, Capacity: config.Capacity, Rate: config.Rate, Dir: spillDir(f.output)})
+		if err != nil {
+			return nil, err
+		}
+		defer builder.Close()
+		if err := eachBatch(ctx, paths, noWork, func(b *batch) error { return builder.AddHashes(b.hashes) }); err != nil {
+			return nil, advise(err, "raise --capacity, or leave it out")
+		}
+		return builder.Build(ctx)
+	})
+}

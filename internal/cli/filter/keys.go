@@ -1,0 +1,77 @@
+package filter
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/hashloom/hashloom/filter"
+	"github.com/hashloom/hashloom/internal/input"
+	"github.com/hashloom/hashloom/internal/parallel"
+)
+
+// A batch is a run of lines with their keys hashed. It is the working memory of
+// one goroutine.
+type batch struct {
+	block  []byte
+	starts []uint32 // of the lines that have a key
+	hashes []uint64
+	marks  []bool
+	out    []byte
+}
+
+// hash splits the block, each of whose lines then has a line end.
+func (b *batch) hash() {
+	last := len(b.block)
+	b.starts, b.hashes = b.starts[:0], b.hashes[:0]
+	for start := 0; start < last; {
+		end := start + bytes.IndexByte(b.block[start:], '\n') + 1
+		if end == start {
+			end = last
+		}
+		if key := input.Key(b.block[start:end]); len(key) > 0 {
+			b.starts, b.hashes = append(b.starts, uint32(start)), append(b.hashes, filter.HashBytes(key))
+		}
+		start = end
+	}
+	if last > 0 && b.block[last-1] != '\n' {
+		b.block = append(b.block, '\n')
+	}
+	b.marks = resized(b.marks, len(b.hashes))
+}
+
+// lines returns the lines whose mark is want.
+func (b *batch) lines(want bool) []byte {
+	b.out = b.out[:0]
+	for i, mark := range b.marks {
+		if mark == want {
+			rest := b.block[b.starts[i]:]
+			b.out = append(b.out, rest[:bytes.IndexByte(rest, '\n')+1]...)
+		}
+	}
+	return b.out
+}
+
+// eachBatch hashes the keys of the files on all cores. It calls work for several
+// batches at once, and then drain for one at a time, in order.
+func eachBatch(ctx context.Context, paths []string, work, drain func(*batch) error) error {
+	return input.Each(paths, func(file *input.File) error {
+		return parallel.Pipeline(ctx, func(b *batch) (err error) {
+			if b.block, err = file.Block(b.block); err == nil && hasOnlyCR(b.block) {
+				return fmt.Errorf("%s: %w", file.Name, input.ErrLoneCR)
+			}
+			return err
+		}, func(b *batch) error {
+			b.hash()
+			return work(b)
+		}, drain)
+	})
+}
+
+// hasOnlyCR reports whether a block looks like a whole list taken for one key.
+func hasOnlyCR(block []byte) bool {
+	return bytes.IndexByte(block, '\n') < 0 && bytes.Count(block, []byte{'\r'}) > 1 && utf8.Valid(block)
+}
+
+func noWork(*batch) error { return nil }
