@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"reflect"
+	"runtime"
 	"unsafe"
 
 	"github.com/hashloom/hashloom/internal/mixhash"
@@ -77,6 +78,9 @@ func (m *Map[K, V]) find(key K) (index int, hash uint64) {
 	for i := int(hash >> (m.shift & 63)); ; i = (i + windowSize) & mask {
 		w := windowAt(m.control, i)
 		for set := w.matches(tagOf(hash)); set != 0; set &= set - 1 {
+			// This read need not wait for the control bytes, so a CPU that expects a
+			// match fetches the slots alongside them: one cache miss in place of two.
+			runtime.KeepAlive(*(*byte)(unsafe.Pointer(slotAt(m.slots, i))))
 			if at := (i + first(set)) & mask; slotAt(m.slots, at).key == key {
 				return at, hash
 			}

@@ -29,13 +29,14 @@ func uniq(s *harness.Suite) {
 	if !bytes.Equal(output(hashloom, "uniq", lines), output("awk", "!s[$0]++", lines)) {
 		panic("uniq and awk differ")
 	}
-	process := func(program string, args ...string) func() harness.Loop {
-		return func() harness.Loop { return harness.Process(program, args...) }
+	process := func(program string, args ...string) func() {
+		return func() { harness.Process(program, args...)(1) }
 	}
-	s.Race(row, process(hashloom, "uniq", lines),
-		harness.Peer{Name: "sort -u", Target: 2, Loop: process("env", "LC_ALL=C", "sort", "-u", "-S", "1G", lines)},
-		harness.Peer{Name: "awk", Target: 6, Loop: process("awk", "!s[$0]++", lines)})
-	s.Race(row+", --approximate", process(hashloom, "uniq", "--approximate", "--capacity", strconv.Itoa(n), lines))
+	times := inTurn(s.Size(3, 1), 1, process(hashloom, "uniq", lines), process("env", "LC_ALL=C", "sort", "-u", "-S", "1G", lines),
+		process("awk", "!s[$0]++", lines), process(hashloom, "uniq", "--approximate", "--capacity", strconv.Itoa(n), lines))
+	s.Compare(row, harness.Nanoseconds, times[0], "sort -u", times[1], 2)
+	s.Compare(row, harness.Nanoseconds, times[0], "awk", times[2], 6)
+	s.Figure(row+", --approximate", harness.Nanoseconds, times[3])
 }
 
 // billion pipes URLs into the command, with no capacity given. It needs 10 GB of disk.
