@@ -116,13 +116,7 @@ const batchSize = 256
 type hashBatch [batchSize]uint64
 
 // of hashes as many of the keys as fit.
-func (b *hashBatch) of(keys []string) []uint64 {
-	hashes := b[:min(len(keys), batchSize)]
-	for i := range hashes {
-		hashes[i] = Hash(keys[i])
-	}
-	return hashes
-}
+func (b *hashBatch) of(keys []string) []uint64 { return blocked.HashAll(head(keys, batchSize), b[:]) }
 
 func head[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 

@@ -68,6 +68,16 @@ func (m *Map[K, V]) hashAll(keys []K, hashes []uint64) {
 	}
 }
 
+// prefetch asks for the control bytes and first slots of up to prefetchStep keys.
+func (m *Map[K, V]) prefetch(keys []K) {
+	var addresses [2 * prefetchStep]unsafe.Pointer
+	for i, key := range keys {
+		home := m.home(m.hash(key))
+		addresses[2*i], addresses[2*i+1] = unsafe.Pointer(&m.control[home]), unsafe.Pointer(&m.slots[home])
+	}
+	prefetch.Lines(addresses[:2*len(keys)])
+}
+
 // guessAll finds the first slot whose tag matches each hash, and prefetches it.
 func (m *Map[K, V]) guessAll(hashes []uint64, guesses []int) {
 	var addresses [batchSize]unsafe.Pointer

@@ -63,8 +63,8 @@ func (m *Map[K, V]) hash(key K) uint64 {
 	return reseed(maphash.Comparable(otherSeed, key), m.seed)
 }
 
-// find returns the slot of key, or -1, and its hash.
-func (m *Map[K, V]) find(key K) (index int, hash uint64) {
+// find returns the slot of key, or nil, with its index, and the hash of key.
+func (m *Map[K, V]) find(key K) (found *slot[K, V], index int, hash uint64) {
 	// The commonest cases are spared a call.
 	switch size := unsafe.Sizeof(key); {
 	case size == 8 && m.kind == integerKeys:
@@ -81,28 +81,29 @@ func (m *Map[K, V]) find(key K) (index int, hash uint64) {
 			// This read need not wait for the control bytes, so a CPU that expects a
 			// match fetches the slots alongside them: one cache miss in place of two.
 			runtime.KeepAlive(*(*byte)(unsafe.Pointer(slotAt(m.slots, i))))
-			if at := (i + first(set)) & mask; slotAt(m.slots, at).key == key {
-				return at, hash
+			index = (i + first(set)) & mask
+			if found = slotAt(m.slots, index); found.key == key {
+				return found, index, hash
 			}
 		}
 		if w.empties() != 0 {
-			return -1, hash
+			return nil, -1, hash
 		}
 	}
 }
 
 // Get returns the value of key, and whether the map has it.
 func (m *Map[K, V]) Get(key K) (value V, ok bool) {
-	if i, _ := m.find(key); i >= 0 {
-		return slotAt(m.slots, i).value, true
+	if s, _, _ := m.find(key); s != nil {
+		return s.value, true
 	}
-	return value, false
+	return
 }
 
 // Put sets the value of key.
 func (m *Map[K, V]) Put(key K, value V) {
-	if i, hash := m.find(key); i >= 0 {
-		m.slots[i] = slot[K, V]{value, key}
+	if s, _, hash := m.find(key); s != nil {
+		*s = slot[K, V]{value, key}
 	} else {
 		m.insert(key, value, hash)
 	}
@@ -119,7 +120,7 @@ func (m *Map[K, V]) insert(key K, value V, hash uint64) {
 // Delete removes key, and reports whether the map had it. A map that falls
 // below an eighth full shrinks, unless it takes under 64 KiB.
 func (m *Map[K, V]) Delete(key K) bool {
-	i, _ := m.find(key)
+	_, i, _ := m.find(key)
 	if i >= 0 && m.release(i) {
 		m.rebuild(m.hash)
 	}

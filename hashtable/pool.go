@@ -29,8 +29,8 @@ func (p *Pool[K]) Seed(seed uint64) { p.random = rand.New(rand.NewPCG(seed, 0)) 
 // Insert adds key, and reports whether it did. It does not if the pool has the
 // key, or if the key is a NaN, which could never be deleted.
 func (p *Pool[K]) Insert(key K) bool {
-	i, hash := p.places.find(key)
-	if i >= 0 || isNaN(key) {
+	s, _, hash := p.places.find(key)
+	if s != nil || isNaN(key) {
 		return false
 	}
 	p.places.insert(key, len(p.keys), hash)
@@ -43,15 +43,19 @@ func (p *Pool[K]) Insert(key K) bool {
 
 // Delete removes key, and reports whether the pool had it.
 func (p *Pool[K]) Delete(key K) bool {
-	i, _ := p.places.find(key)
-	if i < 0 {
+	s, i, _ := p.places.find(key)
+	if s == nil {
 		return false
 	}
 	// The last key fills the hole. It may be the one deleted.
 	last := len(p.keys) - 1
-	hole, moved := p.places.slots[i].value, p.keys[last]
-	j, _ := p.places.find(moved)
-	p.places.slots[j].value = hole
+	// The keys that later deletes will move are known, so they need not miss the cache.
+	if last >= cachedSlots && last%prefetchStep == 0 {
+		p.places.prefetch(p.keys[last-2*prefetchStep : last-prefetchStep])
+	}
+	hole, moved := s.value, p.keys[last]
+	s, _, _ = p.places.find(moved)
+	s.value = hole
 	p.keys[hole], p.keys[last] = moved, *new(K)
 	p.keys = p.keys[:last]
 	if p.places.release(i) {
@@ -76,8 +80,8 @@ func (p *Pool[K]) Random() (key K, ok bool) {
 
 // Has reports whether the pool has key.
 func (p *Pool[K]) Has(key K) bool {
-	i, _ := p.places.find(key)
-	return i >= 0
+	_, ok := p.places.Get(key)
+	return ok
 }
 
 // Len returns the number of keys.

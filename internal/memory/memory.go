@@ -30,6 +30,9 @@ func Bytes(size uint64) ([]byte, error) {
 		return nil, fmt.Errorf("it needs %.3g GB of memory, which is more than this machine can give", float64(size)/1e9)
 	}
 	array := Make[byte](int(size) + cacheLine)
+	if size >= large {
+		dropPages(array) // memory that the heap has used before is on small pages
+	}
 	start := uint64(-uintptr(unsafe.Pointer(&array[0])) % cacheLine)
 	return array[start : start+size : start+size], nil
 }

@@ -10,9 +10,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func adviseHugePages(array []byte) {
-	start := -uintptr(unsafe.Pointer(&array[0])) % uintptr(os.Getpagesize())
-	_ = unix.Madvise(array[start:], unix.MADV_HUGEPAGE) // it is only advice
+func adviseHugePages(array []byte) { advise(array, unix.MADV_HUGEPAGE) }
+
+// dropPages takes an array of zeros, which it stays.
+func dropPages(array []byte) { advise(array, unix.MADV_DONTNEED) }
+
+func advise(array []byte, advice int) {
+	page := uintptr(os.Getpagesize())
+	array = array[-uintptr(unsafe.Pointer(&array[0]))%page:]
+	_ = unix.Madvise(array[:uintptr(len(array))/page*page], advice) // it is only advice
 }
 
 // installed returns the memory of the machine, or of the container if that is

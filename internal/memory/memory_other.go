@@ -6,4 +6,6 @@ import "math"
 
 func adviseHugePages([]byte) {}
 
+func dropPages([]byte) {}
+
 func installed() uint64 { return math.MaxUint64 }

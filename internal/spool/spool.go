@@ -5,11 +5,13 @@ package spool
 import (
 	"io"
 	"os"
+
+	"github.com/hashloom/hashloom/internal/memory"
 )
 
 const (
-	pageSize    = 1 << 20
-	pagesInCore = 32
+	pageSize    = 4 << 20
+	pagesInCore = 8
 )
 
 // A Spool is written from start to end, and read anywhere. Reads may run
@@ -28,7 +30,7 @@ func (s *Spool) Write(p []byte) (int, error) {
 	done := 0
 	for done < len(p) && (s.dir == "" || s.size < pagesInCore*pageSize) {
 		if s.size%pageSize == 0 {
-			s.pages = append(s.pages, make([]byte, pageSize))
+			s.pages = append(s.pages, memory.Make[byte](pageSize))
 		}
 		n := copy(s.pages[s.size/pageSize][s.size%pageSize:], p[done:])
 		done, s.size = done+n, s.size+int64(n)

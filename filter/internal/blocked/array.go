@@ -56,6 +56,12 @@ func (a *Array) hashAndPrefetchGo(keys []string, hashes []uint64) []uint64 {
 	return hashes[:len(keys)]
 }
 
+// tiny has nothing to prefetch.
+var tiny = Array{Blocks: make([]Block, 1)}
+
+// HashAll hashes keys into the start of hashes, which it returns.
+func HashAll(keys []string, hashes []uint64) []uint64 { return tiny.HashAndPrefetch(keys, hashes) }
+
 // Or sets the bits that are set in another array of the same size.
 func (a *Array) Or(other *Array) {
 	for i := range a.Blocks {

@@ -18,6 +18,7 @@ const Count = 1 << bucketBits
 const (
 	bucketBits  = 10
 	chunkHashes = 2048
+	fewHashes   = 128 // past this a bucket gets a whole chunk, which leaves less garbage than growing
 )
 
 // A Set holds hashes with their repeats, in eight bytes each.
@@ -41,6 +42,9 @@ func (s *Set) Add(hashes []uint64) error {
 	for _, hash := range hashes {
 		bucket := hash >> (64 - bucketBits)
 		open := &s.open[bucket]
+		if len(*open) == fewHashes {
+			*open = slices.Grow(*open, chunkHashes-fewHashes)
+		}
 		if *open = append(*open, hash); len(*open) == chunkHashes {
 			s.chunks[bucket] = append(s.chunks[bucket], s.spool.Size())
 			if _, err := s.spool.Write(view.Memory(*open)); err != nil {

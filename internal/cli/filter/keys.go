@@ -23,20 +23,16 @@ type batch struct {
 
 // hash splits the block, each of whose lines then has a line end.
 func (b *batch) hash() {
-	last := len(b.block)
+	if b.block[len(b.block)-1] != '\n' {
+		b.block = append(b.block, '\n')
+	}
 	b.starts, b.hashes = b.starts[:0], b.hashes[:0]
-	for start := 0; start < last; {
+	for start := 0; start < len(b.block); {
 		end := start + bytes.IndexByte(b.block[start:], '\n') + 1
-		if end == start {
-			end = last
-		}
 		if key := input.Key(b.block[start:end]); len(key) > 0 {
 			b.starts, b.hashes = append(b.starts, uint32(start)), append(b.hashes, filter.HashBytes(key))
 		}
 		start = end
-	}
-	if last > 0 && b.block[last-1] != '\n' {
-		b.block = append(b.block, '\n')
 	}
 	b.marks = resized(b.marks, len(b.hashes))
 }
