@@ -1,6 +1,9 @@
 package hashtable
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // A chain becomes a tree above longestChain entries, and turns back at
 // smallestTree. The gap keeps a bin from changing form at every operation.
@@ -114,9 +117,9 @@ func (b *bin[K, V]) link(nodes []*node[K, V]) {
 		b.root = treeOf(nodes)
 		return
 	}
-	for i := len(nodes) - 1; i >= 0; i-- {
-		nodes[i].child = [2]*node[K, V]{right: b.root}
-		b.root = nodes[i]
+	for _, n := range slices.Backward(nodes) {
+		n.child = [2]*node[K, V]{right: b.root}
+		b.root = n
 	}
 }
 

@@ -90,10 +90,10 @@ func (f *Filter) inBatches(ctx context.Context, hashes []uint64, results []bool,
 // has reads each key's block, and then the trailers of the shards read: a shard
 // that has its marker afterwards was whole before.
 func (f *Filter) has(ctx context.Context, l *layout, hashes []uint64, found []bool) error {
-	commands, shards := make(valkey.Commands, len(hashes)), map[int]bool{}
-	for i, hash := range hashes {
+	commands, shards := make(valkey.Commands, 0, len(hashes)+l.shards()), map[int]bool{}
+	for _, hash := range hashes {
 		shard, offset := l.locate(hash)
-		commands[i], shards[shard] = f.read(l, shard, offset, blocked.BlockBytes), true
+		commands, shards[shard] = append(commands, f.read(l, shard, offset, blocked.BlockBytes)), true
 	}
 	for shard := range shards {
 		commands = append(commands, f.readTrailer(l, shard))

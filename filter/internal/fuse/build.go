@@ -118,7 +118,7 @@ func (w *workshop) peel(s *Shape) bool {
 	for cell := range uint64(s.Cells) {
 		offer(cell)
 	}
-	for head := 0; head < tail; head++ {
+	for head := 0; head < tail; head++ { //nolint:intrange // the tail moves
 		own := queue[head]
 		if counts[own] != 1 {
 			continue
