@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/hashloom/hashloom/bench/filterbench"
 	"github.com/hashloom/hashloom/bench/geobench"
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/bench/placebench"
@@ -22,6 +23,8 @@ import (
 
 var areas = map[string]func(*harness.Suite){
 	"geo":       geobench.Geo,
+	"filter":    filterbench.Filter,
+	"hashtable": filterbench.Hashtable,
 	"placement": placebench.Placement,
 	"profiles":  placebench.Profiles,
 	"rolling":   rollingbench.Rolling,
