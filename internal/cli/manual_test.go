@@ -47,7 +47,7 @@ func TestCommandsInTheManual(t *testing.T) {
 }
 
 func TestLinksInTheManual(t *testing.T) {
-	links := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	links := regexp.MustCompile(`\]\(([\w./-]*[./][\w./-]*)(#[^)]*)?\)`)
 	for _, page := range manualPages() {
 		for _, link := range links.FindAllStringSubmatch(string(testenv.Must(os.ReadFile(page))), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {

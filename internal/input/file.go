@@ -34,6 +34,7 @@ type File struct {
 
 	carried []byte // read, and not yet handed out as part of a whole line
 	lines   int    // handed out
+	isList  bool
 }
 
 // Open opens a text file. It unpacks .gz and .zst files, and takes a byte-order

@@ -131,7 +131,7 @@ func sameName(name string) func(string) bool {
 func noHeader(top []byte, columns []Column) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(top), []byte{'\n'})
 	if first = bytes.TrimSpace(first); bytes.ContainsRune(first, '\r') {
-		return ErrLoneCR
+		return errLoneCR
 	}
 	var wanted []string
 	for _, column := range columns {

@@ -68,6 +68,12 @@ func TestBadFilesAreNamed(t *testing.T) {
 	testenv.ErrorHas(t, read(testenv.File(t, "cut.gz", ""), "missing.txt"), "missing.txt: ")
 }
 
+func TestListWithOnlyCarriageReturns(t *testing.T) {
+	_, err := keysOf((&File{Name: "f", reader: strings.NewReader("a\rb\r")}).AsList())
+	testenv.ErrorHas(t, err, "f: the lines end in CR alone")
+	testenv.Equal(t, "keys", testenv.Must(keysOf((&File{reader: strings.NewReader("a\nb\rc")}).AsList())), []string{"1:a", "2:b\rc"})
+}
+
 type endless byte
 
 func (e endless) Read(p []byte) (int, error) {

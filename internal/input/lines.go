@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 )
 
 // MaxLine is the limit on the bytes of one line or table row.
@@ -13,10 +14,17 @@ const MaxLine = 64 << 20
 
 const blockSize = 128 << 10
 
-// ErrLoneCR is for formats in which a carriage return can only be a line end.
-var ErrLoneCR = errors.New("the lines end in CR alone; save the file with LF or CRLF")
+var (
+	errLoneCR   = errors.New("the lines end in CR alone; save the file with LF or CRLF")
+	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
+)
 
-var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
+// AsList returns f, set to refuse a text whose lines all end in CR, which would
+// otherwise pass for a list of one long key.
+func (f *File) AsList() *File {
+	f.isList = true
+	return f
+}
 
 // Block returns the next run of whole lines, or [io.EOF]. It reuses the memory
 // of buffer, and does not wait for more input once it has a line. Only the last
@@ -40,6 +48,9 @@ func (f *File) Block(buffer []byte) ([]byte, error) {
 		case len(block) > MaxLine:
 			return nil, f.At(f.lines+1, errLongLine)
 		case errors.Is(err, io.EOF) && len(block) > 0:
+			if f.isList && f.lines == 0 && bytes.Contains(block, []byte{'\r'}) && utf8.Valid(block) {
+				return nil, f.named(errLoneCR)
+			}
 			f.reader = bytes.NewReader(nil) // a terminal would wait for a second end
 			return block, nil
 		case err != nil:

@@ -10,11 +10,8 @@ import (
 )
 
 func (l *List) readLines(twemproxy bool) error {
-	return l.file.EachLine(func(line []byte, number int) error {
+	return l.file.AsList().EachLine(func(line []byte, number int) error {
 		text := strings.TrimSpace(string(line))
-		if strings.Contains(text, "\r") {
-			return l.file.At(number, input.ErrLoneCR)
-		}
 		fields := strings.Fields(text)
 		if comment := slices.IndexFunc(fields, isComment); comment >= 0 {
 			fields = fields[:comment]

@@ -12,7 +12,6 @@ import (
 	"github.com/hashloom/hashloom/filter/redisfilter"
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/cli/sizing"
-	"github.com/hashloom/hashloom/internal/input"
 )
 
 var kinds = []string{string(filter.KindBloom), string(filter.KindFuse), string(filter.KindScalable)}
@@ -62,11 +61,9 @@ func (f *buildFlags) run(ctx context.Context, paths []string) error {
 		return command.Usagef("unknown --kind %q; choose from %s", f.kind, strings.Join(kinds, ", "))
 	case kind != filter.KindBloom && redisfilter.IsURL(f.output):
 		return command.Usagef("only --kind bloom can be put in Redis")
-	case len(paths) == 0:
-		paths = []string{input.Stdin}
 	}
 	config, err := f.size.Config()
-	if err := cmp.Or(err, command.CheckDistinct(f.output, paths...)); err != nil {
+	if err := cmp.Or(err, command.CheckFiles(command.OrStdin(paths), f.output)); err != nil {
 		return err
 	}
 	sizing.SpareMemory()

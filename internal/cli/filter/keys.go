@@ -3,8 +3,6 @@ package filter
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"unicode/utf8"
 
 	"github.com/hashloom/hashloom/filter"
 	"github.com/hashloom/hashloom/internal/input"
@@ -54,20 +52,13 @@ func (b *batch) lines(want bool) []byte {
 func eachBatch(ctx context.Context, paths []string, work, drain func(*batch) error) error {
 	return input.Each(paths, func(file *input.File) error {
 		return parallel.Pipeline(ctx, func(b *batch) (err error) {
-			if b.block, err = file.Block(b.block); err == nil && hasOnlyCR(b.block) {
-				return fmt.Errorf("%s: %w", file.Name, input.ErrLoneCR)
-			}
+			b.block, err = file.AsList().Block(b.block)
 			return err
 		}, func(b *batch) error {
 			b.hash()
 			return work(b)
 		}, drain)
 	})
-}
-
-// hasOnlyCR reports whether a block looks like a whole list taken for one key.
-func hasOnlyCR(block []byte) bool {
-	return bytes.IndexByte(block, '\n') < 0 && bytes.Count(block, []byte{'\r'}) > 1 && utf8.Valid(block)
 }
 
 func noWork(*batch) error { return nil }

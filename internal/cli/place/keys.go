@@ -75,7 +75,7 @@ func (f *trafficFlags) read() (*placement.Traffic, error) {
 }
 
 func addLines(traffic *placement.Traffic, file *input.File) error {
-	return file.EachLine(func(line []byte, number int) error {
+	return file.AsList().EachLine(func(line []byte, number int) error {
 		if key := input.Key(line); len(key) > 0 {
 			if err := traffic.AddBytes(key, 1, 0); err != nil {
 				return file.At(number, err)

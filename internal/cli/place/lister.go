@@ -77,7 +77,7 @@ func (l *Lister) Keys(w *bufio.Writer, keys []string) error {
 func (l *Lister) Lines(ctx context.Context, w *bufio.Writer, file *input.File) error {
 	return parallel.Pipeline(ctx,
 		func(job *listing) (err error) {
-			job.in, err = file.Block(job.in)
+			job.in, err = file.AsList().Block(job.in)
 			return err
 		},
 		func(job *listing) error {

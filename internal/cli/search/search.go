@@ -3,7 +3,6 @@ package search
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 
@@ -71,13 +70,11 @@ func readPatterns(path string) (matcher *rolling.Matcher, err error) {
 	err = input.With(path, func(file *input.File) error {
 		var patterns []string
 		total := 0
-		err := file.EachLine(func(line []byte, number int) error {
+		err := file.AsList().EachLine(func(line []byte, number int) error {
 			pattern := input.Key(line)
 			switch total += len(pattern); {
 			case total > rolling.MaxPatternBytes:
 				return file.At(number, fmt.Errorf("the patterns pass the limit of %d MiB", rolling.MaxPatternBytes>>20))
-			case number == 1 && hasOnlyCR(line):
-				return file.At(number, input.ErrLoneCR)
 			case len(pattern) > 0:
 				patterns = append(patterns, string(pattern))
 			}
@@ -89,11 +86,6 @@ func readPatterns(path string) (matcher *rolling.Matcher, err error) {
 		return err
 	})
 	return matcher, err
-}
-
-// hasOnlyCR reports whether a first line is a whole file with CR for its line ends.
-func hasOnlyCR(line []byte) bool {
-	return !bytes.HasSuffix(line, []byte("\n")) && bytes.Contains(line, []byte("\r"))
 }
 
 type searcher struct {
