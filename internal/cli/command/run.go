@@ -61,12 +61,12 @@ func Run(root *cobra.Command) int {
 
 	// Whatever fails before a command's own code starts is wrong usage.
 	started := false
-	beforeEach(root, func() {
+	beforeEach(root, func(cmd *cobra.Command) {
 		started = true
 		if *threads > 0 {
 			runtime.GOMAXPROCS(int(min(*threads, uint(runtime.NumCPU()))))
 		}
-		exitOnSignal()
+		exitOnSignal(gracefulStop(cmd))
 	})
 	root.SetArgs(keepNumbers(root, os.Args[1:]))
 	cmd, err := root.ExecuteC()
@@ -87,10 +87,10 @@ func Notef(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "%s: %s\n", cmd.Root().Name(), fmt.Sprintf(format, args...))
 }
 
-func beforeEach(cmd *cobra.Command, prepare func()) {
+func beforeEach(cmd *cobra.Command, prepare func(*cobra.Command)) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			prepare()
+			prepare(cmd)
 			return run(cmd, args)
 		}
 	}
@@ -100,8 +100,9 @@ func beforeEach(cmd *cobra.Command, prepare func()) {
 }
 
 // exitOnSignal leaves no partial file behind. It does not wait for the command,
-// which may be blocked on its input.
-func exitOnSignal() {
+// which may be blocked on its input. If there is a stop, the first signal only
+// calls that.
+func exitOnSignal(stop func()) {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) { // as under nohup
@@ -109,6 +110,10 @@ func exitOnSignal() {
 		}
 	}
 	go func() {
+		if stop != nil {
+			<-signals
+			stop()
+		}
 		number, _ := (<-signals).(syscall.Signal)
 		atomicfile.Abandon()
 		progress.Off()
