@@ -4,6 +4,7 @@ package cli
 
 import (
 	"github.com/hashloom/hashloom/internal/cli/chunk"
+	"github.com/hashloom/hashloom/internal/cli/cluster"
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/cli/delta"
 	"github.com/hashloom/hashloom/internal/cli/filter"
@@ -23,5 +24,6 @@ func Main() int {
 		chunk.Command(),
 		delta.Command(),
 		geo.Command(),
+		cluster.Command(),
 	))
 }
