@@ -23,11 +23,18 @@ func Main(m *testing.M) {
 // "exits CODE PROGRAM ARG...".
 func Run(t *testing.T) {
 	t.Helper()
+	RunWith(t, func(*testscript.Env) {})
+}
+
+// RunWith is [Run] with a step that prepares each script's environment.
+func RunWith(t *testing.T, prepare func(*testscript.Env)) {
+	t.Helper()
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // or every run takes a second
+			prepare(env)
 			return nil
 		},
 	})
