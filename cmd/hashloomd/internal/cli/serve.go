@@ -30,9 +30,9 @@ type serveFlags struct {
 	trusted                    bool
 	log                        logFlag
 
-	remote                       etcd.Remote
-	prefix, etcdCA, passwordFile string
-	etcdPair                     keyPair
+	remote               etcd.Remote
+	etcdCA, passwordFile string
+	etcdPair             keyPair
 }
 
 func serveCommand() *cobra.Command {
@@ -62,7 +62,7 @@ On any address but loopback it needs a token and TLS, or --trusted-network.`,
 	f.log.register(cmd)
 
 	flags.StringSliceVar(&f.remote.Endpoints, "etcd", nil, "keep the tables in the etcd cluster at `URL,...`")
-	flags.StringVar(&f.prefix, "etcd-prefix", defaultPrefix, "start all keys with `PREFIX`")
+	flags.StringVar(&f.remote.Prefix, "etcd-prefix", defaultPrefix, "start all keys with `PREFIX`")
 	flags.StringVar(&f.etcdCA, "etcd-ca", "", "trust etcd's certificates by the authorities in this PEM `FILE`")
 	f.etcdPair.register(cmd, "etcd", "for etcd, the client's")
 	flags.StringVar(&f.remote.Username, "etcd-user", "", "log in to etcd as `NAME`")
@@ -72,7 +72,8 @@ On any address but loopback it needs a token and TLS, or --trusted-network.`,
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, _ []string) (err error) {
-	config := server.Config{Prefix: strings.TrimSuffix(f.prefix, "/") + "/", Log: f.log.logger()}
+	f.remote.Prefix = strings.TrimSuffix(f.remote.Prefix, "/") + "/"
+	config := server.Config{Prefix: f.remote.Prefix, Log: f.log.logger()}
 	if config.Token, err = connect.Secret(f.tokenFile, connect.TokenVariable); err != nil {
 		return err
 	}
@@ -155,7 +156,7 @@ func (f *serveFlags) remoteDialer(cmd *cobra.Command) (_ etcd.Dialer, err error)
 	if (f.remote.Username == "") != (f.remote.Password == "") {
 		return nil, command.Usagef("--etcd-user and a password go together: see --etcd-password-file")
 	}
-	return f.remote.Dialer(), nil
+	return f.remote.Dial, nil
 }
 
 // A keyPair names the files of a certificate.

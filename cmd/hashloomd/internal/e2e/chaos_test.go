@@ -99,7 +99,7 @@ func (f *fleet) expectGone(allowance time.Duration) {
 	took := f.witnesses[1].await(f.t, everyone)
 	f.t.Logf("the dead node was gone after %v", took)
 	if took > victimTTL+time.Second+allowance {
-		f.t.Errorf("that is over its TTL of %v and a second", victimTTL)
+		f.t.Errorf("that is over %v more than its TTL of %v", time.Second+allowance, victimTTL)
 	}
 }
 
@@ -189,7 +189,7 @@ func TestEtcdFails(t *testing.T) {
 		leader.kill()
 		victim.kill()
 		leaderOf(t, others)
-		f.expectGone(0)
+		f.expectGone(time.Second) // a new leader adds etcd's election timeout to every lease
 		leader.start()
 	})
 	f.step("compact under a daemon that is away", func() {

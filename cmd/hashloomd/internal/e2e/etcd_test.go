@@ -119,7 +119,7 @@ func TestKnownStoreFormat(t *testing.T) {
 	slow(t)
 	members, url := startEtcd(t, 1, "http")
 	leaderOf(t, members)
-	stored := string(testenv.Must(os.ReadFile("testdata/store-format-1.txt")))
+	stored := string(testenv.Must(os.ReadFile("testdata/store-format-1.keys")))
 	testenv.OK(t, members[0].with(func(ctx context.Context, c *clientv3.Client) error {
 		for line := range strings.Lines(stored) {
 			key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -129,8 +129,8 @@ func TestKnownStoreFormat(t *testing.T) {
 	}))
 	d := startDaemon(t, "--etcd", url)
 	status := testenv.Must(d.client.Status(t.Context(), table))
-	testenv.Equal(t, "table", fmt.Sprint(status.Store, status.Digest, status.Config.Algorithm), "0123456789abcdef DIGESTring")
-	testenv.Equal(t, "members", fmt.Sprint(status.Nodes[0].State, status.Nodes[0].Weight, status.Nodes[1].State, status.Nodes[1].Drained), "leased 3 pinned true")
+	testenv.Equal(t, "table", fmt.Sprintln(status.Store, status.Digest, status.Config.Algorithm), "0123456789abcdef 5492601d439e06f7 ring\n")
+	testenv.Equal(t, "members", fmt.Sprintln(status.Nodes[0].State, status.Nodes[0].Weight, status.Nodes[1].State, status.Nodes[1].Drained), "leased 3 pinned true\n")
 
 	// Another program's writes raise the revision and bring no event.
 	testenv.OK(t, members[0].with(func(ctx context.Context, c *clientv3.Client) error {
