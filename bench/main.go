@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/hashloom/hashloom/bench/clusterbench"
 	"github.com/hashloom/hashloom/bench/filterbench"
 	"github.com/hashloom/hashloom/bench/geobench"
 	"github.com/hashloom/hashloom/bench/harness"
@@ -25,6 +26,7 @@ var areas = map[string]func(*harness.Suite){
 	"geo":       geobench.Geo,
 	"filter":    filterbench.Filter,
 	"hashtable": filterbench.Hashtable,
+	"cluster":   clusterbench.Cluster,
 	"placement": placebench.Placement,
 	"profiles":  placebench.Profiles,
 	"rolling":   rollingbench.Rolling,

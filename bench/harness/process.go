@@ -48,13 +48,21 @@ func PeakMemory(program string, args ...string) (bytes float64) {
 // PeakMemoryOf is [PeakMemory] for a command that has started. It waits for its end.
 func PeakMemoryOf(command *exec.Cmd) (bytes float64) {
 	for {
-		status := Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)))
-		match := highWater.FindSubmatch(status)
-		if match == nil { // it has exited
+		peak := PeakOf(command.Process)
+		if peak == 0 {
 			Check(command.Wait())
 			return bytes
 		}
-		bytes = 1024 * Must(strconv.ParseFloat(string(match[1]), 64))
+		bytes = peak
 		time.Sleep(time.Millisecond)
 	}
+}
+
+// PeakOf returns the highest resident size of a process so far, or 0 if it has exited.
+func PeakOf(process *os.Process) (bytes float64) {
+	match := highWater.FindSubmatch(Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))))
+	if match == nil {
+		return 0
+	}
+	return 1024 * Must(strconv.ParseFloat(string(match[1]), 64))
 }
