@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"os"
+	"os/signal"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -14,6 +16,10 @@ import (
 // certificate for them in $CERT and $KEY.
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	// Tests started in the background ignore interrupts, and programs would inherit that.
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	cert, key := certificate(t)
 	clitest.RunWith(t, func(env *testscript.Env) {
 		env.Setenv("ADDRESS", freeAddress(t))
