@@ -31,9 +31,11 @@ func (b bench) throughput() {
 		servers[i] = p.start(backends)
 		defer servers[i].kill()
 	}
-	for range b.Size(7, 1) {
+	for round := range b.Size(11, 1) {
 		for i, s := range servers {
-			laps[i] = append(laps[i], b.wrk(s))
+			if i < 3 || round%4 == 0 { // the close race needs the most laps
+				laps[i] = append(laps[i], b.wrk(s))
+			}
 		}
 	}
 	ours, bounded, plain := harness.Median(laps[0]), harness.Median(laps[1]), harness.Median(laps[2])

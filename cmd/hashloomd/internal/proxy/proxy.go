@@ -18,11 +18,7 @@ import (
 	"github.com/hashloom/hashloom/placement"
 )
 
-const (
-	bufferSize = 32 << 10
-	// flushInterval is for responses of known length. Others are flushed at once.
-	flushInterval = 100 * time.Millisecond
-)
+const bufferSize = 32 << 10
 
 // Config describes a proxy.
 type Config struct {
@@ -64,10 +60,9 @@ func New(config Config) (*Proxy, error) {
 			p.byClass[resp.StatusCode/100].Inc()
 			return nil
 		},
-		ErrorHandler:  p.fail,
-		ErrorLog:      slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
-		FlushInterval: flushInterval,
-		BufferPool:    new(bufferPool),
+		ErrorHandler: p.fail,
+		ErrorLog:     slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		BufferPool:   new(bufferPool),
 	}
 	return p, nil
 }
