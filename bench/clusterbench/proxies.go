@@ -59,7 +59,7 @@ func (b bench) nginx(http string) []string {
 
 func (b bench) haproxy() proxy {
 	return proxy{"HAProxy, consistent, balance factor 125", func(listen string, backends []string) []string {
-		config := "global\n nbthread 1\n maxconn 400\nlisten nodes\n bind " + listen + `
+		config := []byte("global\n nbthread 1\n maxconn 400\nlisten nodes\n bind " + listen + `
 			mode http
 			timeout connect 5s
 			timeout client 30s
@@ -68,11 +68,11 @@ func (b bench) haproxy() proxy {
 			hash-type consistent
 			hash-balance-factor 125
 			http-reuse always
-`
+`)
 		for i, backend := range backends {
-			config += fmt.Sprintf(" server node%d %s\n", i, backend)
+			config = fmt.Appendf(config, " server node%d %s\n", i, backend)
 		}
-		return []string{program("haproxy"), "-db", "-f", b.File("haproxy-"+listen, []byte(config))}
+		return []string{program("haproxy"), "-db", "-f", b.File("haproxy-"+listen, config)}
 	}}
 }
 

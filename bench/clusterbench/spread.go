@@ -139,12 +139,12 @@ func (b bench) oneJoin() {
 		}
 		daemon, nodes := b.startDaemon(), b.Size(c.nodes, 3)
 		client := newClient(daemon)
-		members := make([]*cluster.Member, nodes)
+		members := make([]*cluster.Member, nodes+b.Size(15, 1))
 		each(nodes, func(i int) { members[i] = join(client, i) })
 		watchers := newAudience(daemon, b.Size(c.watchers, 1), nodes, c.start)
 		var times []float64
-		for range b.Size(15, 1) {
-			times = append(times, watchers.time(len(members)+1, func() { members = append(members, join(client, len(members))) }))
+		for i := nodes; i < len(members); i++ {
+			times = append(times, watchers.time(i+1, func() { members[i] = join(client, i) }))
 		}
 		b.AtMost(c.row, harness.Nanoseconds, harness.Median(times), float64(c.limit))
 		finish(daemon, watchers, members)

@@ -178,7 +178,7 @@ func TestProxyPassesWebSockets(t *testing.T) {
 func TestProxyPassesGRPC(t *testing.T) {
 	t.Parallel()
 	checks := health.NewServer()
-	list := "dead addr=" + freeAddress(t) + "\n"
+	list := []string{"dead addr=" + freeAddress(t)}
 	for _, name := range []string{"a", "b"} {
 		server := grpc.NewServer(grpc.UnaryInterceptor(func(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 			testenv.OK(t, grpc.SetTrailer(ctx, metadata.Pairs("node", name)))
@@ -188,9 +188,9 @@ func TestProxyPassesGRPC(t *testing.T) {
 		listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
 		go func() { _ = server.Serve(listener) }()
 		t.Cleanup(server.Stop)
-		list += fmt.Sprintf("%s addr=%s\n", name, listener.Addr())
+		list = append(list, name+" addr="+listener.Addr().String())
 	}
-	_, url := startProxy(t, "--nodes", testenv.File(t, "nodes", list))
+	_, url := startProxy(t, "--nodes", testenv.File(t, "nodes", strings.Join(list, "\n")))
 	conn := testenv.Must(grpc.NewClient("passthrough:///"+strings.TrimPrefix(url, "http://"), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	defer conn.Close() //nolint:errcheck // nothing is pending
 	client := grpc_health_v1.NewHealthClient(conn)

@@ -159,10 +159,11 @@ func watch(t *testing.T, client *cluster.Client) *witness {
 			t.Errorf("%+v came after %+v with no reset", c.Stamp, w.changes[n-1].Stamp)
 		}
 		w.changes = append(w.changes, c)
-		owners := c.Digest.String()
+		names := []string{c.Digest.String()}
 		for key := range 200 {
-			owners += c.To.Locate(fmt.Sprint(key)).Name
+			names = append(names, c.To.Locate(fmt.Sprint(key)).Name)
 		}
+		owners := strings.Join(names, " ")
 		if seen, _ := ownersSeen.LoadOrStore(api.Receipt{Store: c.Store, Version: c.Version}, owners); seen != owners && !c.Reset {
 			t.Errorf("two clients disagree at version %d", c.Version)
 		}

@@ -126,7 +126,7 @@ func (f *feed) run() {
 	var lastDelta time.Time
 	var snapshots snapshotCache
 	for {
-		changed := false
+		var changed bool
 		select {
 		case <-f.idle:
 			return
