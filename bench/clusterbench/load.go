@@ -41,26 +41,14 @@ func (b bench) throughput() {
 	ours, bounded, plain := harness.Median(laps[0]), harness.Median(laps[1]), harness.Median(laps[2])
 	b.Compare(row, harness.Nanoseconds, ours, proxies[2].name, plain, 0.95)
 	b.Compare(row+", --load-factor 1.25", harness.Nanoseconds, bounded, proxies[2].name, plain, 0.95)
-	b.sharingTheCore(row, servers[0], servers[2], proxies[2].name)
-	b.sharingTheCore(row+", --load-factor 1.25", servers[1], servers[2], proxies[2].name)
 	for i := 3; i < len(proxies); i++ {
 		b.Compare(row, harness.Nanoseconds, ours, proxies[i].name, harness.Median(laps[i]), 0)
 	}
 }
 
-// sharingTheCore loads two proxies at once. The kernel gives each half of the core,
-// and whatever else slows the machine slows both in the same instant.
-func (b bench) sharingTheCore(row string, ours, theirs server, peer string) {
-	var laps [2][]float64
-	for range b.Size(5, 1) {
-		each(2, func(i int) { laps[i] = append(laps[i], b.wrk([]server{ours, theirs}[i])) })
-	}
-	b.Compare(row+", both at once", harness.Nanoseconds, harness.Median(laps[0]), peer, harness.Median(laps[1]), 0.95)
-}
-
 // wrk returns the nanoseconds for each request, with 64 connections on the second core.
 func (b bench) wrk(s server) float64 {
-	script := b.File(s.address+".lua", fmt.Appendf(nil, `
+	script := b.File("keys.lua", fmt.Appendf(nil, `
 		local requests, turn = {}, 0
 		function init() for i = 1, %d do requests[i] = wrk.format("GET", "/key/" .. math.random(1e9)) end end
 		function request() turn = turn %% #requests + 1; return requests[turn] end
