@@ -50,9 +50,8 @@ func init() {
 
 // Encode returns the geohash of a point, of 1 to [MaxChars] characters.
 func Encode(lat, lon float64, chars int) (string, error) {
-	var buffer [MaxChars]byte
-	text, err := AppendEncode(buffer[:0], lat, lon, chars)
-	return string(text), err
+	text, err := AppendEncode(make([]byte, 0, MaxChars), lat, lon, chars)
+	return view.String(text), err
 }
 
 // AppendEncode appends what [Encode] returns to dst.

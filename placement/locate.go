@@ -2,9 +2,11 @@ package placement
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/hashloom/hashloom/internal/prefetch"
 	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/placement/internal/engine"
 	"github.com/hashloom/hashloom/placement/internal/keyhash"
@@ -33,13 +35,15 @@ func (t *Table) Index(key string) int {
 		if t.keyed != nil {
 			return int(t.keyed.OwnerOfKey(key))
 		}
-		hash = t.hash.Sum(t.hash.Part(key))
+		hash = t.hash.Sum(key)
 	case keyhash.IsMedium(key):
 		hash = keyhash.Finish(key, keyhash.Head(key)+keyhash.Tail(key))
 	default:
 		hash = xxh3.HashString(key)
 	}
-	if cell := t.cell(hash); cell < uint64(len(t.cells)) {
+	// With no cells this is out of range, so one test is both the choice of path and
+	// the bounds check.
+	if cell, _ := bits.Mul64(hash, uint64(len(t.cells))); cell < uint64(len(t.cells)) {
 		return int(t.cells[cell])
 	}
 	return int(t.engine.Owner(hash))
@@ -48,46 +52,31 @@ func (t *Table) Index(key string) int {
 // IndexBytes is [Table.Index] for a key held as bytes.
 func (t *Table) IndexBytes(key []byte) int { return t.Index(view.String(key)) }
 
-// cell is out of range if the table has no cells, so that one test serves as
-// both the choice of path and the bounds check.
-func (t *Table) cell(hash uint64) uint64 {
-	cell, _ := bits.Mul64(hash, uint64(len(t.cells)))
-	return cell
-}
+// batchGroup keys are asked for at once, so that their cache misses overlap.
+const batchGroup = 32
 
-const batchGroup = 64
-
-// LocateBatch sets owners[i] to the node that owns keys[i]. It panics if owners
-// is shorter than keys.
+// LocateBatch sets owners[i] to the node that owns keys[i]. It is the faster way
+// for keys that are not in the CPU's cache. It panics if owners is shorter than keys.
 func (t *Table) LocateBatch(keys []string, owners []*Node) {
-	owners = owners[:len(keys):len(owners)]
-	if t.cells == nil {
-		for i, key := range keys {
-			owners[i] = t.Locate(key)
-		}
-		return
-	}
-	// Hashing a group before any of its reads lets the cache misses overlap.
-	var cells [batchGroup]uint64
-	for len(keys) > 0 {
-		n := min(len(keys), batchGroup)
-		for i, key := range keys[:n] {
-			if keyhash.IsMedium(key) {
-				cells[i] = t.cell(keyhash.Finish(key, keyhash.Head(key)+keyhash.Tail(key)))
-			} else {
-				cells[i] = t.cell(xxh3.HashString(key))
+	var addresses [batchGroup]unsafe.Pointer
+	for start := 0; start < len(keys); start += batchGroup {
+		group, ahead := keys[start:min(start+batchGroup, len(keys))], 0
+		for _, key := range keys[start+len(group) : min(start+2*batchGroup, len(keys))] {
+			if key != "" {
+				addresses[ahead%batchGroup] = unsafe.Pointer(unsafe.StringData(key))
+				ahead++
 			}
 		}
-		for i, cell := range cells[:n] {
-			owners[i] = &t.nodes[t.cells[cell]]
+		prefetch.Lines(addresses[:ahead])
+		for i, key := range group {
+			owners[start+i] = t.Locate(key)
 		}
-		keys, owners = keys[n:], owners[n:]
 	}
 }
 
 // Hash returns the number that the algorithm derives from key, which is what
 // ring points and a [Plan]'s hash ranges are compared with.
-func (t *Table) Hash(key string) uint64 { return t.hash.Sum(t.hash.Part(key)) }
+func (t *Table) Hash(key string) uint64 { return t.hash.Sum(key) }
 
 // Slot returns the slot that key falls in, or false if the table has no slots.
 func (t *Table) Slot(key string) (int, bool) {

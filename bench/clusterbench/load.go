@@ -31,17 +31,22 @@ func (b bench) throughput() {
 		servers[i] = p.start(backends)
 		defer servers[i].kill()
 	}
-	for round := range b.Size(7, 1) {
-		for i, s := range servers {
-			if i < 3 || round%4 == 0 { // the close race needs the most laps
-				laps[i] = append(laps[i], b.wrk(s))
-			}
+	const rivals = 3 // the first few are in a close race, which needs many laps, in every order
+	for round := range b.Size(12, 1) {
+		for turn := range rivals {
+			i := (round + turn) % rivals
+			laps[i] = append(laps[i], b.wrk(servers[i]))
+		}
+	}
+	for i := rivals; i < len(servers); i++ {
+		for range b.Size(3, 1) {
+			laps[i] = append(laps[i], b.wrk(servers[i]))
 		}
 	}
 	ours, bounded, plain := harness.Median(laps[0]), harness.Median(laps[1]), harness.Median(laps[2])
 	b.Compare(row, harness.Nanoseconds, ours, proxies[2].name, plain, 0.95)
 	b.Compare(row+", --load-factor 1.25", harness.Nanoseconds, bounded, proxies[2].name, plain, 0.95)
-	for i := 3; i < len(proxies); i++ {
+	for i := rivals; i < len(proxies); i++ {
 		b.Compare(row, harness.Nanoseconds, ours, proxies[i].name, harness.Median(laps[i]), 0)
 	}
 }

@@ -2,6 +2,7 @@ package placebench
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -32,15 +33,15 @@ func Profiles(s *harness.Suite) {
 	}
 }
 
-// goRedisLookups times the hash alone. go-redis looks for the hash tag before
-// that, in code that cannot be imported, so only hashloom pays for the search.
+// goRedisLookups does what the Ring does for a key: it looks for a hash tag, in code
+// that cannot be imported, and then asks its hash. These keys have no tags.
 func goRedisLookups(names []string, keys harness.Keys) harness.Loop {
 	ring := redis.NewRing(&redis.RingOptions{})
 	hash := ring.Options().NewConsistentHash(names)
 	harness.Check(ring.Close())
 	return harness.Over(keys.Strings, func(keys []string) (sum int) {
 		for _, key := range keys {
-			sum += len(hash.Get(key))
+			sum += strings.IndexByte(key, '{') + len(hash.Get(key))
 		}
 		return sum
 	})

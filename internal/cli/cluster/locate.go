@@ -1,7 +1,7 @@
 package cluster
 
 import (
-	"bufio"
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,17 +9,12 @@ import (
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/cli/connect"
 	"github.com/hashloom/hashloom/internal/cli/place"
-	"github.com/hashloom/hashloom/internal/input"
+	"github.com/hashloom/hashloom/placement"
 )
 
-type locateFlags struct {
-	service      connect.Flags
-	lister       place.Lister
-	keys, output string
-}
-
 func locateCommand() *cobra.Command {
-	var f locateFlags
+	var service connect.Flags
+	var lister place.Lister
 	cmd := &cobra.Command{
 		Use:   "locate --table NAME [--keys FILE | KEY...]",
 		Short: "Print the node that owns each key now",
@@ -28,66 +23,28 @@ once, so all the answers are of one version.
 
 With no keys and no --keys, read one key a line from standard input.`,
 		Example: "  hashloom cluster locate --table carts user:17 user:18",
-		RunE:    f.run,
+		RunE: func(cmd *cobra.Command, keys []string) error {
+			return lister.Run(cmd.Context(), keys, func() (*placement.Table, error) { return currentTable(cmd.Context(), &service) })
+		},
 	}
-	f.service.Register(cmd)
-	cmd.Flags().StringVar(&f.keys, "keys", "", "read the keys from `FILE`")
-	cmd.Flags().IntVar(&f.lister.Replicas, "replicas", 1, "print the first `N` nodes for each key, the owner first")
-	command.OutputFlag(cmd, &f.output)
+	service.Register(cmd)
+	lister.Register(cmd)
 	command.Require(cmd, "table")
 	return cmd
 }
 
-func (f *locateFlags) run(cmd *cobra.Command, keys []string) error {
-	switch {
-	case f.lister.Replicas < 1:
-		return command.Usagef("--replicas must be at least 1, not %d", f.lister.Replicas)
-	case len(keys) > 0 && f.keys != "":
-		return command.Usagef("give keys as arguments or with --keys, not both")
-	case f.keys == "" && (len(keys) == 0 || len(keys) == 1 && keys[0] == input.Stdin):
-		f.keys, keys = input.Stdin, nil
-	}
-	if err := command.CheckDistinct(f.output, f.keys); err != nil {
-		return err
-	}
-	client, err := f.service.Client(connect.Logger())
+func currentTable(ctx context.Context, service *connect.Flags) (*placement.Table, error) {
+	client, err := service.Client(connect.Logger())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	table, err := client.Get(cmd.Context(), f.service.Table)
+	current, err := client.Get(ctx, service.Table)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if f.lister.Table, err = table.Build(); err != nil {
-		return fmt.Errorf("table %q: %w", f.service.Table, err)
-	}
-	return command.Write(f.output, func(w *bufio.Writer) error {
-		if len(keys) > 0 {
-			return f.lister.Keys(w, keys)
-		}
-		return input.With(f.keys, func(file *input.File) error {
-			if file.IsTable() {
-				return f.listRows(w, file)
-			}
-			return f.lister.Lines(cmd.Context(), w, file)
-		})
-	})
-}
-
-func (f *locateFlags) listRows(w *bufio.Writer, file *input.File) error {
-	rows, err := file.Table(input.Named("key", "keys"))
+	table, err := current.Build()
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("table %q: %w", service.Table, err)
 	}
-	w.WriteString("key\tnode")
-	for i := 1; i < len(f.lister.Table.Replicas(nil, "", f.lister.Replicas)); i++ {
-		fmt.Fprintf(w, "\tnode%d", i+1)
-	}
-	w.WriteByte('\n')
-	return rows.Each(func() error {
-		if err := f.lister.Keys(w, []string{rows.Cell(0)}); err != nil {
-			return rows.At(err)
-		}
-		return nil
-	})
+	return table, nil
 }

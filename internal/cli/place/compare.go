@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hashloom/hashloom/internal/cli/algorithm"
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/nodefile"
 	"github.com/hashloom/hashloom/placement"
@@ -40,7 +41,7 @@ its weight.`,
 	}
 	nodesFlag(cmd, &f.nodes, "nodes", "the node `FILE`")
 	cmd.Flags().StringSliceVar(&f.algorithms, "algorithm", nil, "compare these `NAMES`, separated by commas, or all (default hashloom's own six)")
-	completeAlgorithms(cmd, "algorithm")
+	algorithm.Complete(cmd, "algorithm")
 	cmd.Flags().StringVar(&f.html, "html", "", "also write a self-contained page with charts to `FILE`")
 	f.traffic.register(cmd)
 	f.report.Register(cmd)
@@ -71,9 +72,9 @@ func (f *compareFlags) run(ctx context.Context) error {
 
 	t := newTrial(plain, traffic)
 	r := &compareReport{Leaver: t.leaver.Name, nodes: plain.Len(), Algorithms: []result{}, trafficSummary: summarize(traffic, f.traffic.hottest, nil, nil)}
-	for _, algorithm := range algorithms {
-		if result, err := t.run(ctx, list, algorithm); err != nil {
-			r.Skipped = append(r.Skipped, skipped{algorithm, err.Error()})
+	for _, a := range algorithms {
+		if result, err := t.run(ctx, list, a); err != nil {
+			r.Skipped = append(r.Skipped, skipped{a, err.Error()})
 		} else {
 			r.Algorithms = append(r.Algorithms, result)
 		}
@@ -95,13 +96,13 @@ func chooseAlgorithms(names []string) (chosen []placement.Algorithm, err error) 
 		return slices.DeleteFunc(all, placement.Algorithm.IsProfile), nil
 	}
 	for _, name := range names {
-		switch algorithm := algorithmNamed(name); {
-		case algorithm == "all":
+		switch a := algorithm.Named(name); {
+		case a == "all":
 			return all, nil
-		case !slices.Contains(all, algorithm):
-			return nil, fmt.Errorf("unknown algorithm %q; choose from all, %s", name, strings.Join(algorithmNames(), ", "))
+		case !slices.Contains(all, a):
+			return nil, fmt.Errorf("unknown algorithm %q; choose from all, %s", name, strings.Join(algorithm.Names(), ", "))
 		default:
-			chosen = append(chosen, algorithm)
+			chosen = append(chosen, a)
 		}
 	}
 	return chosen, nil

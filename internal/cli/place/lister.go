@@ -3,22 +3,69 @@ package place
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/input"
 	"github.com/hashloom/hashloom/internal/parallel"
 	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/placement"
 )
 
-// A Lister writes keys with their nodes, a line each.
+// A Lister is the part of a locate command that does not depend on where the table
+// comes from: it writes keys with their nodes, a line each.
 type Lister struct {
-	Table    *placement.Table
-	Replicas int  // how many nodes; 0 means 1
-	Slot     bool // whether the key's slot follows them
+	keys, output string
+	column       columnFlag
+	replicas     int
+	slot         bool
+	table        *placement.Table
+}
+
+// Register adds the flags.
+func (l *Lister) Register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&l.keys, "keys", "", "read the keys from `FILE`")
+	l.column.register(cmd)
+	replicasFlag(cmd, &l.replicas, "print the first `N` nodes for each key, the owner first")
+	cmd.Flags().BoolVar(&l.slot, "slot", false, "print the key's slot after its nodes")
+	command.OutputFlag(cmd, &l.output)
+}
+
+// Run lists the given keys, or else those of a file. Inputs are the other files
+// that the command reads.
+func (l *Lister) Run(ctx context.Context, keys []string, load func() (*placement.Table, error), inputs ...string) (err error) {
+	switch {
+	case len(keys) > 0 && l.keys != "":
+		return command.Usagef("give keys as arguments or with --keys, not both")
+	case l.keys == "" && (len(keys) == 0 || len(keys) == 1 && keys[0] == input.Stdin):
+		l.keys, keys = input.Stdin, nil
+	}
+	if err := cmp.Or(checkReplicas(l.replicas), command.CheckFiles(append(inputs, l.keys), l.output)); err != nil {
+		return err
+	}
+	if l.table, err = load(); err != nil {
+		return err
+	}
+	if _, hasSlots := l.table.Slot(""); l.slot && !hasSlots {
+		return command.Usagef("--slot: %s has no slots", l.table.Config().Algorithm)
+	}
+	return command.Write(l.output, func(w *bufio.Writer) error {
+		if len(keys) > 0 {
+			return l.given(w, keys)
+		}
+		return input.With(l.keys, func(file *input.File) error {
+			if l.column.isTable(file) {
+				return l.rows(w, file)
+			}
+			return l.lines(ctx, w, file)
+		})
+	})
 }
 
 // A listing is the working memory of one goroutine.
@@ -29,16 +76,16 @@ type listing struct {
 
 func (l *Lister) appendLine(to *listing, key string) {
 	out := append(to.out, key...)
-	if l.Replicas <= 1 {
-		out = append(append(out, '\t'), l.Table.Locate(key).Name...)
+	if l.replicas <= 1 {
+		out = append(append(out, '\t'), l.table.Locate(key).Name...)
 	} else {
-		to.nodes = l.Table.Replicas(to.nodes[:0], key, l.Replicas)
+		to.nodes = l.table.Replicas(to.nodes[:0], key, l.replicas)
 		for _, node := range to.nodes {
 			out = append(append(out, '\t'), node.Name...)
 		}
 	}
-	if l.Slot {
-		slot, _ := l.Table.Slot(key)
+	if l.slot {
+		slot, _ := l.table.Slot(key)
 		out = strconv.AppendInt(append(out, '\t'), int64(slot), 10)
 	}
 	to.out = append(out, '\n')
@@ -61,8 +108,7 @@ func checkOneLine(key string) error {
 	return nil
 }
 
-// Keys lists the given keys.
-func (l *Lister) Keys(w *bufio.Writer, keys []string) error {
+func (l *Lister) given(w *bufio.Writer, keys []string) error {
 	var scratch listing
 	for _, key := range keys {
 		if err := l.writeLine(w, &scratch, key); err != nil {
@@ -72,9 +118,9 @@ func (l *Lister) Keys(w *bufio.Writer, keys []string) error {
 	return nil
 }
 
-// Lines lists the keys of a key file. It answers all that it has read before it
+// lines lists the keys of a key file. It answers all that it has read before it
 // waits for more, so it can sit in a pipe.
-func (l *Lister) Lines(ctx context.Context, w *bufio.Writer, file *input.File) error {
+func (l *Lister) lines(ctx context.Context, w *bufio.Writer, file *input.File) error {
 	return parallel.Pipeline(ctx,
 		func(job *listing) (err error) {
 			job.in, err = file.AsList().Block(job.in)
@@ -95,16 +141,16 @@ func (l *Lister) Lines(ctx context.Context, w *bufio.Writer, file *input.File) e
 		})
 }
 
-func (l *Lister) rows(w *bufio.Writer, file *input.File, column input.Column) error {
-	table, err := file.Table(column)
+func (l *Lister) rows(w *bufio.Writer, file *input.File) error {
+	table, err := file.Table(l.column.wanted())
 	if err != nil {
 		return err
 	}
 	w.WriteString("key\tnode")
-	for i := 1; i < len(l.Table.Replicas(nil, "", l.Replicas)); i++ {
+	for i := 1; i < len(l.table.Replicas(nil, "", l.replicas)); i++ {
 		fmt.Fprintf(w, "\tnode%d", i+1)
 	}
-	if l.Slot {
+	if l.slot {
 		w.WriteString("\tslot")
 	}
 	w.WriteByte('\n')

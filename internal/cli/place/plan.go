@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hashloom/hashloom/internal/cli/algorithm"
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/placement"
 )
@@ -38,16 +39,15 @@ otherwise. With another --to-algorithm, the new side has only --to- options.`,
 	}
 	nodesFlag(cmd, &f.from.nodes, "from", "the node `FILE` before the change")
 	nodesFlag(cmd, &f.to.nodes, "to", "the node `FILE` after it")
-	cmd.Flags().AddFlagSet(configFlags(&f.from.config))
-	configFlags(&f.to.config).VisitAll(func(flag *pflag.Flag) {
+	algorithm.Register(cmd, &f.from.config)
+	algorithm.Flags(&f.to.config).VisitAll(func(flag *pflag.Flag) {
 		value, _ := pflag.UnquoteUsage(flag)
 		flag.Usage = fmt.Sprintf("--%s `%s` after the change", flag.Name, value)
 		flag.Name = "to-" + flag.Name
 		cmd.Flags().AddFlag(flag)
 	})
 	cmd.Flag("to-algorithm").DefValue = ""
-	completeAlgorithms(cmd, "algorithm")
-	completeAlgorithms(cmd, "to-algorithm")
+	algorithm.Complete(cmd, "to-algorithm")
 	replicasFlag(cmd, &f.replicas, "count `N` copies of each key")
 	f.traffic.register(cmd)
 	cmd.Flags().StringVar(&f.movedKeys, "moved-keys", "", "write key, from and to for the keys that move to `FILE`; - prints them in place of the report")
@@ -58,7 +58,7 @@ otherwise. With another --to-algorithm, the new side has only --to- options.`,
 
 // inherit gives the new side the settings that it has no twin for.
 func (f *planFlags) inherit(flags *pflag.FlagSet) (err error) {
-	if flags.Changed("to-algorithm") && algorithmNamed(string(f.to.config.Algorithm)) != algorithmNamed(string(f.from.config.Algorithm)) {
+	if flags.Changed("to-algorithm") && f.to.config.Algorithm != f.from.config.Algorithm {
 		return nil
 	}
 	flags.Visit(func(flag *pflag.Flag) {
@@ -77,7 +77,7 @@ func (f *planFlags) run(cmd *cobra.Command, _ []string) error {
 	if err := cmp.Or(checkReplicas(f.replicas), command.CheckFiles(inputs, f.report.Output, f.movedKeys, f.ranges), f.inherit(cmd.Flags())); err != nil {
 		return err
 	}
-	from, err := f.from.table(cmd, algorithmNamed(string(f.to.config.Algorithm)))
+	from, err := f.from.table(cmd, f.to.config.Algorithm)
 	if err != nil {
 		return err
 	}

@@ -65,22 +65,20 @@ type Hasher struct {
 	Tag string
 }
 
-// Part returns what lies between the first opening byte and the first closing
-// one after it, or the whole key if that is nothing.
-func (h *Hasher) Part(key string) string {
-	if h.Tag == "" {
-		return key
-	}
-	return h.tagOf(key)
-}
-
-func (h *Hasher) tagOf(key string) string {
-	if start := strings.IndexByte(key, h.Tag[0]) + 1; start > 0 {
-		if length := strings.IndexByte(key[start:], h.Tag[1]); length > 0 {
-			return key[start : start+length]
+// Sum returns the hash of the key's tag: what lies between the first opening byte
+// and the first closing one after it, or the whole key if that is nothing.
+func (h *Hasher) Sum(key string) uint64 {
+	if h.Tag != "" {
+		if start := strings.IndexByte(key, h.Tag[0]) + 1; start > 0 {
+			if length := strings.IndexByte(key[start:], h.Tag[1]); length > 0 {
+				key = key[start : start+length]
+			}
 		}
 	}
-	return key
+	if h.Func == XXH64 { // quick enough for a call to count
+		return sumXXH64(key)
+	}
+	return h.Func.Sum(key)
 }
 
 func sumBLAKE2b(key string) uint64 {

@@ -53,7 +53,7 @@ func TestShortCutsAtEveryLength(t *testing.T) {
 
 func TestHashTags(t *testing.T) {
 	for key, want := range map[string]string{"a{b}c": "b", "{{b}}": "{b", "a{b}{c}": "b", "a{}{c}": "a{}{c}", "a{b": "a{b", "}a{": "}a{", "": ""} {
-		testenv.Equal(t, key, (&Hasher{Tag: "{}"}).Part(key), want)
+		testenv.Equal(t, key, (&Hasher{Tag: "{}"}).Sum(key), XXH3.Sum(want))
 	}
-	testenv.Equal(t, "one byte for both ends", (&Hasher{Tag: "$$"}).Part("a$b$c$"), "b")
+	testenv.Equal(t, "one byte for both ends", (&Hasher{Tag: "$$"}).Sum("a$b$c$"), XXH3.Sum("b"))
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"net"
 	"os"
 	"runtime/debug"
@@ -11,11 +10,13 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hashloom/hashloom/cmd/hashloomd/internal/proxy"
 	"github.com/hashloom/hashloom/cmd/hashloomd/internal/serving"
 	"github.com/hashloom/hashloom/cmd/hashloomd/internal/store"
+	"github.com/hashloom/hashloom/internal/cli/algorithm"
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/cli/connect"
 	"github.com/hashloom/hashloom/placement"
@@ -30,12 +31,12 @@ const (
 )
 
 type proxyFlags struct {
-	listen, admin, key    string
-	service               connect.Flags
-	nodes, dns            string
-	algorithm, parameters string
-	bounds                placement.BalancerConfig
-	log                   logFlag
+	listen, admin, key string
+	service            connect.Flags
+	nodes, dns         string
+	config             placement.Config
+	bounds             placement.BalancerConfig
+	log                logFlag
 }
 
 func proxyCommand() *cobra.Command {
@@ -61,8 +62,8 @@ only if it is a GET, HEAD, OPTIONS or TRACE with no body.`,
 	f.service.Register(cmd)
 	flags.StringVar(&f.nodes, "nodes", "", "take the nodes from `FILE`, and reload it when it changes")
 	flags.StringVar(&f.dns, "dns", "", "take the nodes from the addresses of `HOST:PORT`")
-	flags.StringVar(&f.algorithm, "algorithm", "", "with --nodes or --dns, the algorithm's `NAME` (default slots)")
-	flags.StringVar(&f.parameters, "parameters", "", "the algorithm's parameters as `JSON`, such as {\"vnodes\": 160}")
+	algorithm.Register(cmd, &f.config)
+	algorithm.Flags(new(placement.Config)).VisitAll(func(flag *pflag.Flag) { cmd.MarkFlagsMutuallyExclusive("table", flag.Name) })
 	flags.Float64Var(&f.bounds.Factor, "load-factor", 0, "send a request elsewhere when its owner has `F` times its share of the load (default never)")
 	flags.Int64Var(&f.bounds.Floor, "load-floor", 0, "with --load-factor, let every node have `N` requests in flight")
 	flags.StringVar(&f.admin, "admin", "", "serve /readyz and /metrics on `HOST:PORT`")
@@ -71,8 +72,6 @@ only if it is a GET, HEAD, OPTIONS or TRACE with no body.`,
 	cmd.MarkFlagsOneRequired("table", "nodes", "dns")
 	cmd.MarkFlagsMutuallyExclusive("table", "nodes", "dns")
 	cmd.MarkFlagsMutuallyExclusive("server", "nodes", "dns")
-	cmd.MarkFlagsMutuallyExclusive("table", "algorithm")
-	cmd.MarkFlagsMutuallyExclusive("table", "parameters")
 	return command.Graceful(cmd)
 }
 
@@ -125,35 +124,18 @@ func (f *proxyFlags) follower(ctx context.Context, source *proxy.Source) (func(c
 		client, err := f.service.Client(source.Log)
 		return func(ctx context.Context) error { return source.Watch(ctx, client, f.service.Table) }, err
 	}
-	config, err := f.tableConfig()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	var loader proxy.Loader
 	if f.nodes != "" {
-		loader = proxy.File(f.nodes, config)
+		loader = proxy.File(f.nodes, f.config)
 		err = source.Load(ctx, loader)
 	} else {
-		loader, err = f.dnsLoader(config)
+		loader, err = f.dnsLoader(f.config)
 	}
 	return func(ctx context.Context) error {
 		source.Poll(ctx, loader)
 		return nil
 	}, err
-}
-
-func (f *proxyFlags) tableConfig() (config placement.Config, _ error) {
-	if f.parameters != "" {
-		decoder := json.NewDecoder(strings.NewReader(f.parameters))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&config); err != nil {
-			return config, command.Usagef("--parameters: %v", err)
-		}
-	}
-	if f.algorithm != "" {
-		config.Algorithm = placement.Algorithm(strings.ToLower(f.algorithm))
-	}
-	return config, nil
 }
 
 func (f *proxyFlags) dnsLoader(config placement.Config) (proxy.Loader, error) {

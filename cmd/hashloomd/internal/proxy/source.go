@@ -118,7 +118,7 @@ func File(path string, config placement.Config) Loader {
 		case before != nil && !sameVersion(info, before):
 			return nil, nil
 		}
-		list, err := nodefile.Read(path)
+		list, err := nodefile.Read(path, config.Algorithm)
 		if err != nil {
 			return nil, err
 		}
