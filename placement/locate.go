@@ -2,11 +2,9 @@ package placement
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/hashloom/hashloom/internal/prefetch"
 	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/placement/internal/engine"
 	"github.com/hashloom/hashloom/placement/internal/keyhash"
@@ -41,9 +39,7 @@ func (t *Table) Index(key string) int {
 	default:
 		hash = xxh3.HashString(key)
 	}
-	// With no cells this is out of range, so one test is both the choice of path and
-	// the bounds check.
-	if cell, _ := bits.Mul64(hash, uint64(len(t.cells))); cell < uint64(len(t.cells)) {
+	if cell := t.cell(hash); cell < uint64(len(t.cells)) {
 		return int(t.cells[cell])
 	}
 	return int(t.engine.Owner(hash))
@@ -52,25 +48,41 @@ func (t *Table) Index(key string) int {
 // IndexBytes is [Table.Index] for a key held as bytes.
 func (t *Table) IndexBytes(key []byte) int { return t.Index(view.String(key)) }
 
-// batchGroup keys are asked for at once, so that their cache misses overlap.
-const batchGroup = 32
+// cell is out of range if the table has no cells, so that one test serves as
+// both the choice of path and the bounds check.
+func (t *Table) cell(hash uint64) uint64 {
+	cell, _ := bits.Mul64(hash, uint64(len(t.cells)))
+	return cell
+}
 
-// LocateBatch sets owners[i] to the node that owns keys[i]. It is the faster way
-// for keys that are not in the CPU's cache. It panics if owners is shorter than keys.
+const batchGroup = 64
+
+// LocateBatch sets owners[i] to the node that owns keys[i]. It beats a loop where
+// the keys lie scattered outside the CPU's cache. It panics if owners is shorter
+// than keys.
 func (t *Table) LocateBatch(keys []string, owners []*Node) {
-	var addresses [batchGroup]unsafe.Pointer
-	for start := 0; start < len(keys); start += batchGroup {
-		group, ahead := keys[start:min(start+batchGroup, len(keys))], 0
-		for _, key := range keys[start+len(group) : min(start+2*batchGroup, len(keys))] {
-			if key != "" {
-				addresses[ahead%batchGroup] = unsafe.Pointer(unsafe.StringData(key))
-				ahead++
+	owners = owners[:len(keys):len(owners)]
+	if t.cells == nil {
+		for i, key := range keys {
+			owners[i] = t.Locate(key)
+		}
+		return
+	}
+	// Hashing a group before any of its reads lets the cache misses overlap.
+	var cells [batchGroup]uint64
+	for len(keys) > 0 {
+		n := min(len(keys), batchGroup)
+		for i, key := range keys[:n] {
+			if keyhash.IsMedium(key) {
+				cells[i] = t.cell(keyhash.Finish(key, keyhash.Head(key)+keyhash.Tail(key)))
+			} else {
+				cells[i] = t.cell(xxh3.HashString(key))
 			}
 		}
-		prefetch.Lines(addresses[:ahead])
-		for i, key := range group {
-			owners[start+i] = t.Locate(key)
+		for i, cell := range cells[:n] {
+			owners[i] = &t.nodes[t.cells[cell]]
 		}
+		keys, owners = keys[n:], owners[n:]
 	}
 }
 
