@@ -76,7 +76,9 @@ func TestTablesAgreeWithTheBuiltInMap(t *testing.T) {
 	agrees(t, 500, func() anyMap[byte] { return NewMap[byte, int](9) }, func(i int) byte { return byte(i) })
 	agrees(t, 3000, func() anyMap[string] { return NewMap[string, int](0) }, text)
 	agrees(t, 500, func() anyMap[pair] { return NewMap[pair, int](0) }, func(i int) pair { return pair{int8(i), text(i / 3)} })
-	agrees(t, 500, func() anyMap[any] { return NewMap[any, int](0) }, func(i int) any { return []any{i, text(i), nil}[i%3] })
+	if !reflectiveMaphash {
+		agrees(t, 500, func() anyMap[any] { return NewMap[any, int](0) }, func(i int) any { return []any{i, text(i), nil}[i%3] })
+	}
 	agrees(t, 1000, func() anyMap[int] { return NewFuncMap[int, int](0, fewHashes, equal) }, same)
 	agrees(t, 1000, func() anyMap[string] { return NewChained[string, int](0) }, text)
 	agrees(t, 1000, func() anyMap[int] { return NewChainedFunc[int, int](0, fewHashes, cmp.Compare) }, same)
@@ -102,7 +104,9 @@ func batchAgrees[K comparable](t *testing.T, key func(int) K) {
 					t.Fatalf("%v gives %d, %v in a batch", k, values[i], found[i])
 				}
 			}
-			testenv.NoAllocs(t, "GetBatch", func() { m.GetBatch(keys[:200], values, found) })
+			if m.kind != otherKeys || !reflectiveMaphash {
+				testenv.NoAllocs(t, "GetBatch", func() { m.GetBatch(keys[:200], values, found) })
+			}
 		}
 	}
 }

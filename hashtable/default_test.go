@@ -1,0 +1,5 @@
+//go:build !purego
+
+package hashtable
+
+const reflectiveMaphash = false
