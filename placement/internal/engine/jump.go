@@ -1,7 +1,9 @@
 package engine
 
-// Jump is jump consistent hashing (Lamping and Veach, 2014). It numbers the
-// members in their order, so only the last can leave cheaply.
+import "github.com/hashloom/hashloom/internal/jump"
+
+// Jump is jump consistent hashing. It numbers the members in their order, so only
+// the last can leave cheaply.
 type Jump struct {
 	members   []ID
 	runnersUp *Rendezvous
@@ -13,19 +15,7 @@ func NewJump(members []Member) *Jump {
 }
 
 // Owner implements Engine.
-func (t *Jump) Owner(hash uint64) ID {
-	var bucket uint64
-	for count := uint64(len(t.members)); ; {
-		hash = hash*2862933555777941757 + 1
-		// The paper's floating-point step, in integers: the next bucket is
-		// (bucket+1) * 2^31 / divisor. The last step needs no division.
-		next, divisor := (bucket+1)<<31, hash>>33+1
-		if next >= count*divisor {
-			return t.members[bucket]
-		}
-		bucket = next / divisor
-	}
-}
+func (t *Jump) Owner(hash uint64) ID { return t.members[jump.Bucket(hash, len(t.members))] }
 
 // Prefer puts the owner first and the others in rendezvous order, so that a
 // join displaces one copy at most.
