@@ -48,10 +48,23 @@ type Contents struct {
 
 // Write writes a file of the sections, and returns its size.
 func (f Format) Write(w io.Writer, sections ...[]byte) (size int64, err error) {
+	pieces := make([][][]byte, len(sections))
+	for i := range sections {
+		pieces[i] = sections[i : i+1]
+	}
+	return f.WritePieces(w, pieces...)
+}
+
+// WritePieces is [Format.Write] for sections that are not in one piece of memory.
+func (f Format) WritePieces(w io.Writer, sections ...[][]byte) (size int64, err error) {
 	header := binary.LittleEndian.AppendUint32([]byte(f.Magic), f.Version)
 	header = binary.LittleEndian.AppendUint32(header, uint32(len(sections)))
 	for _, section := range sections {
-		header = binary.LittleEndian.AppendUint64(header, uint64(len(section)))
+		length := 0
+		for _, piece := range section {
+			length += len(piece)
+		}
+		header = binary.LittleEndian.AppendUint64(header, uint64(length))
 	}
 	sum := xxh3.New()
 	both := io.MultiWriter(w, sum)
@@ -62,9 +75,11 @@ func (f Format) Write(w io.Writer, sections ...[]byte) (size int64, err error) {
 			size += int64(n)
 		}
 	}
-	for _, part := range append([][]byte{header}, sections...) {
-		write(part)
-		write(make([]byte, -len(part)&(Alignment-1)))
+	for _, part := range append([][][]byte{{header}}, sections...) {
+		for _, piece := range part {
+			write(piece)
+		}
+		write(make([]byte, -size&(Alignment-1)))
 	}
 	write(binary.LittleEndian.AppendUint64(nil, sum.Sum64()))
 	return size, err

@@ -18,17 +18,23 @@ const (
 // concurrently with each other.
 type Spool struct {
 	dir   string
+	limit int64    // the bytes that stay in memory
 	pages [][]byte // the start of the data; the file has the rest
 	file  *os.File
 	size  int64
 }
 
 // New returns a spool that spills into dir, or stays in memory if dir is "".
-func New(dir string) *Spool { return &Spool{dir: dir} }
+func New(dir string) *Spool { return NewWithin(dir, pagesInCore*pageSize) }
+
+// NewWithin is [New] for a spool that holds at most this many bytes in memory.
+func NewWithin(dir string, bytes int64) *Spool {
+	return &Spool{dir: dir, limit: bytes - bytes%pageSize}
+}
 
 func (s *Spool) Write(p []byte) (int, error) {
 	done := 0
-	for done < len(p) && (s.dir == "" || s.size < pagesInCore*pageSize) {
+	for done < len(p) && (s.dir == "" || s.size < s.limit) {
 		if s.size%pageSize == 0 {
 			s.pages = append(s.pages, memory.Make[byte](pageSize))
 		}
@@ -39,12 +45,10 @@ func (s *Spool) Write(p []byte) (int, error) {
 		return done, nil
 	}
 	if s.file == nil {
-		file, err := os.CreateTemp(s.dir, ".hashloom-")
+		file, err := createScratch(s.dir)
 		if err != nil {
 			return done, err
 		}
-		// Without a name it outlives no crash. Windows refuses, and leaves it to Close.
-		_ = os.Remove(file.Name())
 		s.file = file
 	}
 	n, err := s.file.Write(p[done:])
@@ -78,9 +82,22 @@ func (s *Spool) Reader() io.Reader { return io.NewSectionReader(s, 0, s.size) }
 
 // Close drops the data, and leaves an empty spool.
 func (s *Spool) Close() {
-	if s.file != nil {
-		_ = s.file.Close()
-		_ = os.Remove(s.file.Name())
+	closeScratch(s.file)
+	*s = Spool{dir: s.dir, limit: s.limit}
+}
+
+func createScratch(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, ".hashloom-")
+	if err == nil {
+		// Without a name it outlives no crash. Windows refuses, and leaves it to closeScratch.
+		_ = os.Remove(file.Name())
 	}
-	*s = Spool{dir: s.dir}
+	return file, err
+}
+
+func closeScratch(file *os.File) {
+	if file != nil {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}
 }

@@ -45,7 +45,7 @@ func (f *reportFlags) run(cmd *cobra.Command, roots []string) error {
 	if err != nil {
 		return err
 	}
-	paths, err := filesBelow(command.OrStdin(roots))
+	paths, err := input.FilesBelow(command.OrStdin(roots))
 	if err = cmp.Or(err, command.CheckFiles(paths, f.report.Output)); err != nil {
 		return err
 	}

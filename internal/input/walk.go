@@ -1,16 +1,14 @@
-package chunk
+package input
 
 import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/hashloom/hashloom/internal/input"
 )
 
-// filesBelow lists the roots that are files, and the regular files below those
+// FilesBelow lists the roots that are files, and the regular files below those
 // that are folders. A file reached twice is listed once: it is no duplicate.
-func filesBelow(roots []string) ([]string, error) {
+func FilesBelow(roots []string) ([]string, error) {
 	var paths []string
 	seen := map[string]bool{}
 	add := func(path, resolved string) {
@@ -19,7 +17,7 @@ func filesBelow(roots []string) ([]string, error) {
 		}
 	}
 	for _, root := range roots {
-		if root == input.Stdin {
+		if root == Stdin {
 			add(root, root)
 			continue
 		}
