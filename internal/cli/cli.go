@@ -11,6 +11,7 @@ import (
 	"github.com/hashloom/hashloom/internal/cli/geo"
 	"github.com/hashloom/hashloom/internal/cli/place"
 	"github.com/hashloom/hashloom/internal/cli/search"
+	"github.com/hashloom/hashloom/internal/cli/similar"
 	"github.com/hashloom/hashloom/internal/cli/uniq"
 )
 
@@ -23,6 +24,7 @@ func Main() int {
 		search.Command(),
 		chunk.Command(),
 		delta.Command(),
+		similar.Command(),
 		geo.Command(),
 		cluster.Command(),
 	))

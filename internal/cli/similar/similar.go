@@ -1,0 +1,126 @@
+// Package similar is hashloom similar: near-duplicate documents.
+package similar
+
+import (
+	"bufio"
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/similar/documents"
+	"github.com/hashloom/hashloom/minhash"
+	"github.com/hashloom/hashloom/neardup"
+	"github.com/hashloom/hashloom/shingle"
+)
+
+// Command returns the group.
+func Command() *cobra.Command {
+	return command.Group("similar", "Find and remove near-duplicate documents",
+		pairsCommand(), dedupCommand(), indexCommand(), queryCommand(),
+		command.Group("stage", "The stages of dedup as stream filters, for a cluster", sketchCommand(), judgeCommand()))
+}
+
+const inputHelp = `
+
+Similarity is the share of runs of five words that two texts have in common (Jaccard),
+checked exactly. Letter case and punctuation do not count. Each Han or kana character
+is a word. A text without words is like no other.
+
+Inputs go by their names: .csv and .tsv are tables, .parquet is Parquet, .txt has one
+document a line, a folder one a file, and anything else is JSONL. A record without an
+ID is called by its line.`
+
+// flags are those of all the commands; each registers the ones that it uses.
+type flags struct {
+	config neardup.Config
+	input  documents.Options
+	output string
+}
+
+func (f *flags) registerMeasure(cmd *cobra.Command) {
+	cmd.Flags().Float64Var(&f.config.Threshold, "threshold", minhash.DefaultThreshold, "the least `SIMILARITY` of near duplicates, from 0.05 to 1")
+	cmd.Flags().IntVar(&f.config.Shingle.Width, "shingle", shingle.DefaultWidth, "compare runs of `N` words")
+}
+
+func (f *flags) registerMethod(cmd *cobra.Command) {
+	f.registerMeasure(cmd)
+	cmd.Flags().StringVar((*string)(&f.config.Method), "method", string(neardup.MinHash), "find candidates by `METHOD`: minhash, or simhash, which misses more")
+	cmd.Flags().IntVar(&f.config.Distance, "distance", neardup.DefaultDistance, "for simhash, the most `BITS` in which candidates differ")
+}
+
+func (f *flags) registerLimit(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.config.BucketLimit, "bucket-limit", neardup.DefaultBucketLimit, "compare with at most `N` kept documents in each bucket")
+}
+
+func (f *flags) registerFields(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.input.TextField, "text-field", "text", "the `NAME` of the field or column with the text")
+	cmd.Flags().StringVar(&f.input.IDField, "id-field", "id", "the `NAME` of the field or column with the ID")
+	cmd.Flags().BoolVar(&f.input.KeepBad, "keep-bad", false, "count broken records and those without text, and compare them with nothing")
+}
+
+func (f *flags) registerInput(cmd *cobra.Command) {
+	f.registerFields(cmd)
+	cmd.Flags().StringVar(&f.input.Format, "format", "", "read the inputs as `FORMAT`: "+strings.Join(documents.Formats, ", "))
+}
+
+// check refuses what the library would take for a wish for its default.
+func (f *flags) check(cmd *cobra.Command) (*neardup.Sketcher, error) {
+	for _, name := range []string{"threshold", "shingle", "distance", "bucket-limit"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && strings.TrimPrefix(flag.Value.String(), "-") == "0" {
+			return nil, command.Usagef("--%s must be above 0", name)
+		}
+	}
+	if cmd.Flags().Changed("distance") && f.config.Method != neardup.SimHash {
+		return nil, command.Usagef("--distance goes with --method simhash")
+	}
+	f.input.NeedID = cmd.Flags().Changed("id-field")
+	sketcher, err := neardup.NewSketcher(f.config)
+	if err != nil {
+		return nil, command.Usagef("%w", err)
+	}
+	return sketcher, nil
+}
+
+func (f *flags) open(cmd *cobra.Command, paths []string, outputs ...string) (*documents.Source, error) {
+	if _, err := f.check(cmd); err != nil {
+		return nil, err
+	}
+	paths = command.OrStdin(paths)
+	if err := command.CheckFiles(paths, outputs...); err != nil {
+		return nil, err
+	}
+	return documents.Open(paths, f.input)
+}
+
+func noteBad(cmd *cobra.Command, source *documents.Source) {
+	if source.Bad > 0 {
+		command.Notef(cmd, "bad records, compared with nothing: %d; the first is %v", source.Bad, source.FirstBad)
+	}
+}
+
+// writeMatch writes a line of two IDs and a similarity, and returns w's error.
+func writeMatch(w *bufio.Writer, a, b []byte, similarity float64) error {
+	line := append(appendID(w.AvailableBuffer(), a), '\t')
+	line = append(appendID(line, b), '\t')
+	_, err := w.Write(append(appendSimilarity(line, similarity), '\n'))
+	return err
+}
+
+func appendSimilarity(dst []byte, similarity float64) []byte {
+	const almostOne = 0.9999 // only equal sets show as 1
+	if similarity < 1 {
+		similarity = min(similarity, almostOne)
+	}
+	return strconv.AppendFloat(dst, similarity, 'f', 4, 64)
+}
+
+// appendID quotes an ID that would break the line or its columns.
+func appendID(dst, id []byte) []byte {
+	if bytes.ContainsAny(id, "\t\r\n") || bytes.HasPrefix(id, []byte{'"'}) {
+		return strconv.AppendQuote(dst, string(id))
+	}
+	return append(dst, id...)
+}
