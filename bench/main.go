@@ -19,6 +19,7 @@ import (
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/bench/placebench"
 	"github.com/hashloom/hashloom/bench/rollingbench"
+	"github.com/hashloom/hashloom/bench/similarbench"
 	"github.com/hashloom/hashloom/internal/cpu"
 )
 
@@ -30,6 +31,7 @@ var areas = map[string]func(*harness.Suite){
 	"placement": placebench.Placement,
 	"profiles":  placebench.Profiles,
 	"rolling":   rollingbench.Rolling,
+	"similar":   similarbench.Similar,
 }
 
 var paths = map[string]cpu.Path{"plain": cpu.Plain, "avx2": cpu.AVX2, "avx512": cpu.AVX512}

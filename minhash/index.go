@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/hashloom/hashloom/internal/memory"
 	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/internal/prefetch"
 )
@@ -16,8 +17,9 @@ import (
 const MaxIndexLen = 1 << 29
 
 const (
-	pageLen    = 256 // compact signatures are held in pages, so growing copies none
-	usualBands = 64  // a query with more allocates
+	pageLen    = 255 // compact signatures are held in pages, so growing copies none
+	probeSlots = 16  // read at once
+	usualBands = 44  // a query with more allocates
 )
 
 // IndexConfig says what an index is to find. The zero value is a good default.
@@ -39,7 +41,7 @@ type Index[K comparable] struct {
 	banding Banding
 	size    int
 	seed    maphash.Seed
-	secret  [2]uint64
+	bands   bandHasher
 
 	// Entries are numbered from 0 without gaps.
 	keys     []K
@@ -56,11 +58,11 @@ func NewIndex[K comparable](config IndexConfig) (*Index[K], error) {
 	}
 	ix := &Index[K]{
 		banding: banding, size: cmp.Or(config.Size, DefaultSize),
-		seed: maphash.MakeSeed(), secret: [2]uint64{rand.Uint64(), rand.Uint64()},
+		seed: maphash.MakeSeed(), bands: bandHasher{banding.Rows, [2]uint64{rand.Uint64(), rand.Uint64() | 1}},
 		tables: make([]table, banding.Bands+1),
 	}
 	for band := range banding.Bands {
-		ix.tables[band].hashOf = func(entry uint32) uint64 { return ix.bandHash(ix.compact(entry), band) }
+		ix.tables[band].hashOf = func(entry uint32) uint64 { return ix.bands.hash(ix.compact(entry), band) }
 	}
 	ix.tables[banding.Bands].hashOf = func(entry uint32) uint64 { return maphash.Comparable(ix.seed, ix.keys[entry]) }
 	ix.grow()
@@ -75,22 +77,31 @@ func (ix *Index[K]) compact(entry uint32) []byte {
 	return ix.pages[entry/pageLen][int(entry%pageLen)*ix.size:][:ix.size]
 }
 
-func (ix *Index[K]) bandHash(compact []byte, band int) (hash uint64) {
-	at, left := band*ix.banding.Rows, ix.banding.Rows
-	for ; left > 0; at, left = at+8, left-8 {
-		word := binary.LittleEndian.Uint64(compact[at:at+8]) << (8 * max(8-left, 0) & 63)
-		hash = mixhash.Fold(word^ix.secret[0], hash^ix.secret[1])
+// A bandHasher hashes the bands of compact signatures, after which 8 bytes can be read.
+type bandHasher struct {
+	rows   int
+	secret [2]uint64
+}
+
+func (h *bandHasher) hash(compact []byte, band int) uint64 {
+	at, end, hash := band*h.rows, (band+1)*h.rows, h.secret[0]
+	for ; at+8 < end; at += 8 {
+		hash = mixhash.Fold(binary.LittleEndian.Uint64(compact[at:at+8])^hash, h.secret[1])
 	}
-	return hash * 0x9e3779b97f4a7c15
+	last := binary.LittleEndian.Uint64(compact[at:at+8]) << (8 * (at + 8 - end) & 63)
+	return mixhash.Fold(last^hash, h.secret[1]) * 0x9e3779b97f4a7c15
 }
 
 func (ix *Index[K]) grow() {
 	ix.capacity = min(max(64, ix.capacity+ix.capacity/4), MaxIndexLen)
 	ix.keys = append(make([]K, 0, ix.capacity), ix.keys...)
 	hashes := make([]uint64, len(ix.keys))
+	// One array can be on huge pages. A probe may fetch a line past its table.
+	size := ix.capacity + ix.capacity/4
+	slots := memory.Make[uint32](len(ix.tables)*size + probeSlots)
 	for i := range ix.tables {
 		t := &ix.tables[i]
-		t.reset(ix.capacity)
+		t.reset(slots[i*size:][:size], ix.capacity)
 		for entry := range hashes { // in a loop of their own, the cache misses overlap
 			hashes[entry] = t.hashOf(uint32(entry))
 		}
@@ -128,11 +139,12 @@ func (ix *Index[K]) Insert(key K, s Signature) {
 
 // approach appends the hash of each band, and starts to fetch its slot.
 func (ix *Index[K]) approach(hashes []uint64, compact []byte) []uint64 {
-	var buffer [usualBands]unsafe.Pointer
+	var buffer [2 * usualBands]unsafe.Pointer
 	slots := buffer[:0]
 	for band := range ix.banding.Bands {
-		hash, t := ix.bandHash(compact, band), &ix.tables[band]
-		hashes, slots = append(hashes, hash), append(slots, unsafe.Pointer(&t.slots[t.home(hash)]))
+		hash, t := ix.bands.hash(compact, band), &ix.tables[band]
+		home := unsafe.Pointer(&t.slots[t.home(hash)])
+		hashes, slots = append(hashes, hash), append(slots, home, unsafe.Add(home, 4*(probeSlots-1)))
 	}
 	prefetch.Lines(slots)
 	return hashes

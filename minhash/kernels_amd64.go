@@ -23,3 +23,12 @@ func compactVector(out []byte, values []uint32) (done int) {
 	}
 	return done
 }
+
+// skipOthers counts some of the first slots that are neither empty nor of the tag,
+// without the branch that a loop would mispredict. It leaves at least one.
+func skipOthers(slots []uint32, tag, span uint32) int {
+	if cpu.Active == cpu.Plain || len(slots) <= probeSlots {
+		return 0
+	}
+	return skipAVX2(&slots[0], tag, -span)
+}

@@ -143,3 +143,31 @@ step:
 	JNE     step
 	VZEROUPPER
 	RET
+
+// func skipAVX2(slots *uint32, tag uint32, tagBits uint32) int
+// Requires: AVX, AVX2, BMI
+TEXT ·skipAVX2(SB), NOSPLIT, $0-24
+	MOVQ         slots+0(FP), AX
+	MOVL         tag+8(FP), CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         tagBits+12(FP), CX
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPAND        (AX), Y1, Y3
+	VPCMPEQD     Y2, Y3, Y4
+	VPCMPEQD     Y0, Y3, Y3
+	VPOR         Y4, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	VPAND        32(AX), Y1, Y1
+	VPCMPEQD     Y2, Y1, Y2
+	VPCMPEQD     Y0, Y1, Y1
+	VPOR         Y2, Y1, Y1
+	VMOVMSKPS    Y1, AX
+	SHLQ         $0x08, AX
+	LEAQ         65536(CX)(AX*1), CX
+	TZCNTQ       CX, CX
+	MOVQ         CX, ret+16(FP)
+	VZEROUPPER
+	RET

@@ -12,3 +12,6 @@ func lowerAVX2(values *[32]uint32, a *[32]uint32, b *[32]uint32, hashes []uint64
 
 //go:noescape
 func compactAVX512(out *byte, values []uint32, multiplier uint32)
+
+//go:noescape
+func skipAVX2(slots *uint32, tag uint32, tagBits uint32) int

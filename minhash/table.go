@@ -19,8 +19,8 @@ type table struct {
 	unused   []uint32 // crowds
 }
 
-func (t *table) reset(capacity int) {
-	*t = table{hashOf: t.hashOf, slots: make([]uint32, capacity+capacity/4), crowdBit: 1 << bits.Len(uint(capacity))}
+func (t *table) reset(slots []uint32, capacity int) {
+	*t = table{hashOf: t.hashOf, slots: slots, crowdBit: 1 << bits.Len(uint(capacity))}
 }
 
 func (t *table) home(hash uint64) int { return int(hash >> 32 * uint64(len(t.slots)) >> 32) }
@@ -46,7 +46,8 @@ func (t *table) slotHash(slot uint32) uint64 {
 // find returns the place of the hash, or the empty one that it would take.
 func (t *table) find(hash uint64) int {
 	tag, span := t.tag(hash), 2*t.crowdBit
-	for at := t.home(hash); ; at = t.next(at) {
+	at := t.home(hash)
+	for at += skipOthers(t.slots[at:], tag, span); ; at = t.next(at) {
 		if slot := t.slots[at]; slot == 0 || slot^tag < span && t.slotHash(slot) == hash {
 			return at
 		}

@@ -1,6 +1,7 @@
 package neardup
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -33,7 +34,7 @@ type Corpus struct {
 	sketcher  *Sketcher
 	pending   *Batch // from Add
 	texts     *spool.List
-	summaries *spool.Spool
+	summaries *spool.Spool // each with the key of its tokens after it
 	keys      *keyColumns
 }
 
@@ -116,7 +117,9 @@ func (c *Corpus) NewBatch() *Batch { return &Batch{sketcher: c.sketcher.Clone()}
 // Add adds a document.
 func (b *Batch) Add(text string) {
 	b.texts.Add(view.Bytes(text))
+	identity := len(b.keys) + identityColumn
 	b.keys, b.summaries = b.sketcher.summarize(b.keys, b.summaries, text)
+	b.summaries = binary.LittleEndian.AppendUint64(b.summaries, b.keys[identity])
 }
 
 // AddBytes is [Batch.Add] for bytes.

@@ -137,10 +137,8 @@ func (s sieve) add(keys []uint64) (repeats int) {
 	for _, key := range keys {
 		word, mask := s.place(key)
 		before := *word
-		after := before | mask
-		if before&mask == mask {
-			after |= mask << 32
-		}
+		again := (mask&^before - 1) >> 63
+		after := before | mask | again*mask<<32
 		*word = after
 		repeats += min(1, int((before^after)>>32))
 	}
@@ -152,9 +150,8 @@ func (s sieve) repeated(places []uint16, keys []uint64) []uint16 {
 	n := 0
 	for i, key := range keys {
 		word, mask := s.place(key)
-		if places[n] = uint16(i); *word>>32&mask == mask {
-			n++
-		}
+		places[n] = uint16(i)
+		n += int((mask&^(*word>>32) - 1) >> 63) // no branch, so that the reads overlap
 	}
 	return places[:n]
 }

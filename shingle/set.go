@@ -3,7 +3,8 @@ package shingle
 import (
 	"math/bits"
 	"math/rand/v2"
-	"slices"
+
+	"github.com/hashloom/hashloom/internal/memory"
 )
 
 // A Set holds the shingles of one text, to be compared exactly with those of
@@ -12,6 +13,11 @@ type Set struct {
 	members []uint64
 	slots   []uint32 // open addressing: a member's place plus 1, or 0
 	shift   uint
+
+	// A set that is compared often gets a bit for each member, which rules most
+	// others out without a branch.
+	compared bool
+	bitmap   []uint64
 }
 
 // scatter is unknown outside the process, so no text can be made to crowd the slots.
@@ -21,9 +27,10 @@ var scatter = rand.Uint64() | 1
 func (s *Set) Reset(hashes []uint64) {
 	// Empty slots save mispredicted branches, for as long as the table is in the cache.
 	order := bits.Len(uint(min(4*len(hashes), 3*len(hashes)/2+1<<14)))
-	s.slots, s.shift = slices.Grow(s.slots[:0], 1<<order)[:1<<order], uint(64-order)
+	s.slots, s.shift = memory.Grow(s.slots[:0], 1<<order)[:1<<order], uint(64-order)
 	clear(s.slots)
-	s.members = slices.Grow(s.members[:0], len(hashes))
+	s.compared, s.bitmap = false, s.bitmap[:0]
+	s.members = memory.Grow(s.members[:0], len(hashes))
 	for _, hash := range hashes {
 		if slot := s.find(hash); *slot == 0 {
 			s.members = append(s.members, hash)
@@ -54,9 +61,10 @@ func (s *Set) Jaccard(other []uint64, threshold float64) float64 {
 	}
 	total := len(s.members) + len(other)
 	needed := int(threshold/(1+threshold)*float64(total)) - 1 // rounding can only let more through
-	if len(s.members) < needed {
+	if len(s.members) < needed || s.compared && s.mostShared(other) < needed {
 		return 0
 	}
+	s.compared = true
 	shared := len(other)
 	for _, hash := range other {
 		if *s.find(hash) == 0 {
@@ -69,4 +77,20 @@ func (s *Set) Jaccard(other []uint64, threshold float64) float64 {
 		return similarity
 	}
 	return 0
+}
+
+// mostShared returns a number that the size of the intersection does not pass.
+func (s *Set) mostShared(other []uint64) (count int) {
+	if len(s.bitmap) == 0 {
+		size := len(s.slots) / 4
+		s.bitmap = append(s.bitmap[:0], make([]uint64, size)...)
+		for _, hash := range s.members {
+			s.bitmap[hash>>6&uint64(size-1)] |= 1 << (hash & 63)
+		}
+	}
+	bitmap := s.bitmap
+	for _, hash := range other {
+		count += int(bitmap[hash>>6&uint64(len(bitmap)-1)] >> (hash & 63) & 1)
+	}
+	return count
 }

@@ -16,9 +16,9 @@ import (
 	"fmt"
 	"iter"
 	"math/bits"
-	"slices"
 	"unsafe"
 
+	"github.com/hashloom/hashloom/internal/memory"
 	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/shingle/internal/fold"
@@ -77,7 +77,7 @@ func (s *Shingler) AppendTokens(dst []uint64, text string) []uint64 {
 	for text != "" {
 		folded, edges, rest := s.folder.Next(text)
 		start, count := len(dst), len(edges)/2
-		dst, text = slices.Grow(dst, count)[:start+count], rest
+		dst, text = memory.Grow(dst, count)[:start+count], rest
 		hashTokens(dst[start:], folded, edges)
 	}
 	return dst
@@ -152,7 +152,12 @@ func Join(tokens []uint64, width int) []uint64 {
 	if len(tokens) == 0 {
 		return tokens
 	}
-	width = min(width, len(tokens))
+	width = max(1, min(width, len(tokens)))
+	join(tokens, width)
+	return tokens[:len(tokens)-width+1]
+}
+
+func joinGo(tokens []uint64, width int) {
 	var window uint64
 	for _, token := range tokens[:width] {
 		window = bits.RotateLeft64(window, rotation) ^ token
@@ -163,7 +168,7 @@ func Join(tokens []uint64, width int) []uint64 {
 		shingles[i] = mix(window)
 		window = bits.RotateLeft64(window, rotation) ^ (bits.RotateLeft64(leaving, rotation*width) ^ entering[i])
 	}
-	return append(shingles, mix(window))
+	tokens[len(shingles)] = mix(window)
 }
 
 func mix(window uint64) uint64 {

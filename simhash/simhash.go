@@ -21,33 +21,47 @@ type Fingerprint uint64
 func Distance(a, b Fingerprint) int { return bits.OnesCount64(uint64(a ^ b)) }
 
 // Of returns the fingerprint of features that weigh as much as they occur.
-func Of(features []uint64) Fingerprint {
-	// Bits are counted side by side in nibbles, then in bytes, each for as long as it cannot overflow.
-	const nibbles, bytes = 0x1111111111111111, 0x0f0f0f0f0f0f0f0f
-	var ones [64]int
-	for run := range slices.Chunk(features, 255) {
-		var wide [8]uint64
-		for ; len(run) > 0; run = run[min(15, len(run)):] {
-			var n0, n1, n2, n3 uint64
-			for _, hash := range run[:min(15, len(run))] {
-				n0, n1, n2, n3 = n0+hash&nibbles, n1+hash>>1&nibbles, n2+hash>>2&nibbles, n3+hash>>3&nibbles
-			}
-			for i, narrow := range [4]uint64{n0, n1, n2, n3} {
-				wide[i] += narrow & bytes
-				wide[i+4] += narrow >> 4 & bytes
-			}
+func Of(features []uint64) (f Fingerprint) {
+	if len(features) <= maxRun {
+		// Adding this sets the top bit of a count that is above half.
+		const ones = 0x0101010101010101
+		bias := uint64(127-len(features)/2) * ones
+		for i, counts := range countBits(features) {
+			f |= Fingerprint((counts+bias)>>7&ones) << i
 		}
-		for i, counts := range wide {
+		return f
+	}
+	var totals [64]int
+	for run := range slices.Chunk(features, maxRun) {
+		for i, counts := range countBits(run) {
 			for bit := i; bit < 64; bit, counts = bit+8, counts>>8 {
-				ones[bit] += int(counts & 0xff)
+				totals[bit] += int(counts & 0xff)
 			}
 		}
 	}
-	var f Fingerprint
-	for bit, count := range ones {
+	for bit, count := range totals {
 		f |= Fingerprint(uint64(len(features)-2*count)>>63) << bit
 	}
 	return f
+}
+
+const maxRun = 255
+
+// countBitsGo returns, in byte j of word i, how many hashes have bit 8j+i. It
+// counts side by side in nibbles, for as long as they cannot overflow.
+func countBitsGo(run []uint64) (counts [8]uint64) {
+	const nibbles, bytes = 0x1111111111111111, 0x0f0f0f0f0f0f0f0f
+	for ; len(run) > 0; run = run[min(15, len(run)):] {
+		var n0, n1, n2, n3 uint64
+		for _, hash := range run[:min(15, len(run))] {
+			n0, n1, n2, n3 = n0+hash&nibbles, n1+hash>>1&nibbles, n2+hash>>2&nibbles, n3+hash>>3&nibbles
+		}
+		for i, narrow := range [4]uint64{n0, n1, n2, n3} {
+			counts[i] += narrow & bytes
+			counts[i+4] += narrow >> 4 & bytes
+		}
+	}
+	return counts
 }
 
 // A Feature is a hash with its weight, which must be finite.

@@ -14,10 +14,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import add
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pyspark import RDD, SparkContext, StorageLevel
 from pyspark.rdd import portable_hash
+
+T = TypeVar("T")
 
 # A document's number is its file's place above its line, so numbers are in input order.
 LINE_BITS = 40
@@ -59,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--removed", metavar="DIR", help="dropped ID, kept ID and similarity")
     parser.add_argument("--hashloom", default="hashloom", help="the binary for the executors")
     parser.add_argument("--partitions", type=int, help="default: as many as the input has")
+    parser.add_argument("--checkpoint-dir", metavar="DIR", help="to survive a lost executor")
     same = "as for hashloom similar dedup"
     parser.add_argument("--keep-bad", action="store_true", help=same)
     for flag in dict.fromkeys(SKETCH_FLAGS + JUDGE_FLAGS):
@@ -150,6 +153,14 @@ def advance(both: tuple[Member, Verdict | None]) -> list[Member]:
     return [] if verdict.outcome == "drop" else [member._replace(state="kept")]
 
 
+def checkpoint(rdd: RDD[T]) -> None:
+    """Keep a round from carrying the history of all before it."""
+    if rdd.context.getCheckpointDir():
+        rdd.persist(StorageLevel.MEMORY_AND_DISK).checkpoint()
+    else:
+        rdd.localCheckpoint()
+
+
 def decide(
     sketches: RDD[tuple[int, Sketch]], partitions: int, command: str
 ) -> tuple[RDD[tuple[int, Verdict]], Counter[str]]:
@@ -159,9 +170,9 @@ def decide(
     totals: Counter[str] = Counter()
     while True:
         members = narrow(members, partitions)
-        members.localCheckpoint()  # or each round would carry the history of all before it
+        checkpoint(members)
         verdicts = judge(members, partitions, command)
-        verdicts.localCheckpoint()
+        checkpoint(verdicts)
         counts = Counter(verdicts.map(lambda item: item[1].outcome).countByValue())
         rounds.append(verdicts.filter(lambda item: item[1].outcome == "drop"))
         totals.update(counts)
@@ -185,6 +196,8 @@ def report(
 
 
 def run(spark: SparkContext, arguments: argparse.Namespace) -> None:
+    if arguments.checkpoint_dir:
+        spark.setCheckpointDir(arguments.checkpoint_dir)
     program = ship(spark, arguments.hashloom)
     sketch_command = stage(program, "sketch", SKETCH_FLAGS, arguments)
     if arguments.keep_bad:

@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/hashloom/hashloom/internal/memory"
 	"github.com/hashloom/hashloom/internal/view"
 )
 
@@ -126,7 +127,15 @@ func unquote(out, source []byte) (value, rest []byte, ok bool) {
 	if len(source) == 0 || source[0] != '"' {
 		return out, nil, false
 	}
-	out = slices.Grow(out[:0], len(source))[:len(source)]
+	// Names and IDs are short, and need no room for all that follows them.
+	for i, c := range source[1:min(len(source), 48)] {
+		if c == '"' {
+			return append(out[:0], source[1:i+1]...), source[i+2:], true
+		} else if c < ' ' || c == '\\' {
+			break
+		}
+	}
+	out = memory.Grow(out[:0], len(source))[:len(source)]
 	for n, i := 0, 1; i < len(source); {
 		if n, i = copyPlain(out, source, n, i); i == len(source) {
 			break

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/hashloom/hashloom/internal/memory"
 )
 
 // MaxLine is the limit on the bytes of one line or table row.
@@ -33,7 +35,7 @@ func (f *File) Block(buffer []byte) ([]byte, error) {
 	block := slices.Grow(buffer[:0], blockSize)
 	for {
 		if len(block) == cap(block) {
-			block = slices.Grow(block, len(block))
+			block = memory.Grow(block, len(block))
 		}
 		start := len(block)
 		n, err := f.Read(block[start:min(cap(block), MaxLine+1)])

@@ -3,7 +3,8 @@ package spool
 import (
 	"encoding/binary"
 	"io"
-	"slices"
+
+	"github.com/hashloom/hashloom/internal/memory"
 )
 
 // Items are byte strings, one after the other. An item is made by appending to
@@ -18,7 +19,7 @@ func (s *Items) End() { s.ends = append(s.ends, len(s.Data)) }
 
 // Add appends a whole item.
 func (s *Items) Add(item []byte) {
-	s.Data = append(s.Data, item...)
+	s.Data = append(memory.Grow(s.Data, len(item)), item...)
 	s.End()
 }
 
@@ -88,7 +89,7 @@ func (l *List) Read(buffer []byte, i int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffer = slices.Grow(buffer[:0], int(item.Size()))[:item.Size()]
+	buffer = memory.Grow(buffer[:0], int(item.Size()))[:item.Size()]
 	_, err = io.ReadFull(item, buffer)
 	return buffer, err
 }

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	pageSize    = 4 << 20
-	pagesInCore = 8
+	pageSize      = 4 << 20
+	pagesInCore   = 8
+	smallPageSize = 256 << 10
 )
 
 // A Spool is written from start to end, and read anywhere. Reads may run
@@ -35,9 +36,7 @@ func NewWithin(dir string, bytes int64) *Spool {
 func (s *Spool) Write(p []byte) (int, error) {
 	done := 0
 	for done < len(p) && (s.dir == "" || s.size < s.limit) {
-		if s.size%pageSize == 0 {
-			s.pages = append(s.pages, memory.Make[byte](pageSize))
-		}
+		s.makeRoom(len(p) - done)
 		n := copy(s.pages[s.size/pageSize][s.size%pageSize:], p[done:])
 		done, s.size = done+n, s.size+int64(n)
 	}
@@ -54,6 +53,20 @@ func (s *Spool) Write(p []byte) (int, error) {
 	n, err := s.file.Write(p[done:])
 	s.size += int64(n)
 	return done + n, err
+}
+
+// makeRoom adds a page if the last is full. The first starts small, since many spools stay so.
+func (s *Spool) makeRoom(bytes int) {
+	switch {
+	case s.size == 0 && bytes <= smallPageSize:
+		s.pages = append(s.pages, make([]byte, smallPageSize))
+	case s.size%pageSize == 0:
+		s.pages = append(s.pages, memory.Make[byte](pageSize))
+	case s.size == int64(len(s.pages[0])):
+		small := s.pages[0]
+		s.pages[0] = memory.Make[byte](pageSize)
+		copy(s.pages[0], small)
+	}
 }
 
 // Size returns the number of bytes written.

@@ -1,5 +1,5 @@
 // Command minhash generates the kernels that lower a run of a signature's values,
-// which stay in registers meanwhile, and that keep a byte of each.
+// which stay in registers meanwhile, that keep a byte of each, and that probe the index.
 package main
 
 //go:generate go run . -pkg minhash -out ../../../minhash/kernels_amd64.s -stubs ../../../minhash/kernels_stubs_amd64.go
@@ -17,6 +17,7 @@ func main() {
 	lower("lowerAVX512", 8, ZMM, VMOVDQU32)
 	lower("lowerAVX2", 4, YMM, func(ops ...Op) { VMOVDQU(ops[0], ops[1]) })
 	compact()
+	skip()
 	Generate()
 }
 
@@ -70,6 +71,34 @@ func compact() {
 	ADDQ(U8(16), out)
 	SUBQ(U8(16), left)
 	JNE(LabelRef("step"))
+	VZEROUPPER()
+	RET()
+}
+
+func skip() {
+	TEXT("skipAVX2", NOSPLIT, "func(slots *uint32, tag, tagBits uint32) int")
+	Pragma("noescape")
+	spread := func(param string) reg.VecVirtual {
+		v := YMM()
+		VMOVD(Load(Param(param), GP32()), v.AsX())
+		VPBROADCASTD(v.AsX(), v)
+		return v
+	}
+	slots, tag, tagBits, zero := Load(Param("slots"), GP64()), spread("tag"), spread("tagBits"), YMM()
+	VPXOR(zero, zero, zero)
+	stops := [2]reg.GPVirtual{GP64(), GP64()}
+	for i, mask := range stops {
+		tags, empty := YMM(), YMM()
+		VPAND(Mem{Base: slots, Disp: 32 * i}, tagBits, tags)
+		VPCMPEQD(zero, tags, empty)
+		VPCMPEQD(tag, tags, tags)
+		VPOR(empty, tags, tags)
+		VMOVMSKPS(tags, mask.As32())
+	}
+	SHLQ(U8(8), stops[1])
+	LEAQ(Mem{Base: stops[0], Index: stops[1], Scale: 1, Disp: 1 << 16}, stops[0])
+	TZCNTQ(stops[0], stops[0])
+	Store(stops[0], ReturnIndex(0))
 	VZEROUPPER()
 	RET()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/dustin/go-humanize"
@@ -18,8 +19,9 @@ import (
 )
 
 const (
-	minMemory  = 64 << 20
-	spoolShare = 32 // the IDs and the records may each take this part of the memory
+	memoryPerThread = 32 << 20 // its buffers must fit too
+	minMemory       = 64 << 20
+	spoolShare      = 32 // the IDs and the records may each take this part of the memory
 )
 
 type corpusFlags struct {
@@ -75,6 +77,7 @@ func (f *corpusFlags) open(cmd *cobra.Command, paths []string) (*documents.Sourc
 		return nil, command.Usagef("--temp-dir: %s is not a folder", f.config.TempDir)
 	}
 	debug.SetMemoryLimit(f.config.Memory / 8 * 7) // the program itself takes some
+	runtime.GOMAXPROCS(int(min(int64(runtime.GOMAXPROCS(0)), f.config.Memory/memoryPerThread)))
 	return f.flags.open(cmd, paths, f.output, f.removed)
 }
 

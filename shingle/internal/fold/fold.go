@@ -5,6 +5,7 @@ package fold
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/hashloom/hashloom/internal/view"
@@ -55,7 +56,7 @@ func (f *Folder) fold(text string) {
 			f.out = slices.Grow(f.out, len(text))
 			done := foldASCII(f.out[n:n+len(text)], text)
 			f.out, text = f.out[:n+done], text[done:]
-		} else if done := f.commonHan(text); done > 0 {
+		} else if done := f.ideographs(text); done > 0 {
 			text = text[done:]
 		} else {
 			text = text[f.others(text):]
@@ -63,21 +64,52 @@ func (f *Folder) fold(text string) {
 	}
 }
 
-// commonHan is a short cut for a run of U+4E00 to U+9FFF. It returns its length.
-func (f *Folder) commonHan(text string) (done int) {
-	out, source := f.out, view.Bytes(text)
-	for ; done+4 <= len(source); done += 3 {
-		bytes := binary.BigEndian.Uint32(source[done:]) >> 8
-		if bytes-0xe4b880 > 0xe9bfbf-0xe4b880 || bytes&0xc0c0 != 0x8080 {
-			break
-		}
-		out = binary.BigEndian.AppendUint32(out, bytes)
+// ideographs is a short cut for Chinese and Japanese: a run of three-byte
+// characters that are Alone or separators, and of line ends. It returns its length.
+func (f *Folder) ideographs(text string) int {
+	if text[0] < 0xe2 { // no such character, so most languages never need the widths
+		return 0
 	}
-	if done > 0 {
-		f.out = append(out, 0)
+	out := slices.Grow(f.out, len(text)/3*aloneWidth+aloneWidth)
+	written, done := spreadIdeographs(out[len(out):cap(out)], view.Bytes(text), ideographWidths())
+	if f.out = out[:len(out)+written]; written > 0 && f.out[len(f.out)-1] != 0 {
+		f.out = append(f.out, 0)
 		f.closed = len(f.out)
 	}
 	return done
+}
+
+const aloneWidth = 4
+
+// ideographWidths holds how many bytes a character takes when it is folded: a
+// zero, and for one that is Alone its own three. It is 0 for all others.
+var ideographWidths = sync.OnceValue(func() *[1 << 16]uint8 {
+	widths := new([1 << 16]uint8)
+	for r := rune(0x800); r < 1<<16; r++ {
+		if class := classOf(r); class == Alone {
+			widths[r] = aloneWidth
+		} else if class == Separator && utf8.ValidRune(r) {
+			widths[r] = 1
+		}
+	}
+	return widths
+})
+
+func spreadIdeographs(out, source []byte, widths *[1 << 16]uint8) (written, done int) {
+	for done+4 <= len(source) {
+		bytes := binary.BigEndian.Uint32(source[done:done+4]) >> 8
+		width := widths[uint16(bytes>>4&0xf000|bytes>>2&0xfc0|bytes&0x3f)]
+		switch {
+		case bytes&0xf0c0c0 == 0xe08080 && width != 0:
+			binary.BigEndian.PutUint32(out[written:written+4], bytes)
+			written, done = written+int(width), done+3
+		case bytes>>16 == '\n':
+			out[written], written, done = 0, written+1, done+1
+		default:
+			return written, done
+		}
+	}
+	return written, done
 }
 
 // others folds characters up to the next for which there is a faster way, and
@@ -95,7 +127,7 @@ func (f *Folder) others(text string) (done int) {
 			f.put(r, class)
 		}
 		done += size
-		if done == len(text) || text[done]-0xe4 <= 0xe9-0xe4 ||
+		if done == len(text) || text[done]-0xe2 <= 0xe9-0xe2 ||
 			done+8 <= len(text) && binary.LittleEndian.Uint64(view.Bytes(text)[done:])&topBits == 0 {
 			return done
 		}

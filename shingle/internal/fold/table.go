@@ -2,7 +2,10 @@ package fold
 
 import (
 	_ "embed" // for the table
+	"encoding/binary"
 	"unicode/utf8"
+
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 // Unicode is the version from which the table was made. Stored hashes depend on
@@ -37,7 +40,7 @@ const (
 //go:embed unicode15.bin
 var table string
 
-func number(at uint) uint { return uint(table[at]) | uint(table[at+1])<<8 }
+func number(at uint) uint { return uint(binary.LittleEndian.Uint16(view.Bytes(table)[at : at+2])) }
 
 func classOf(r rune) Class {
 	return Class(number(blocksStart + 2*(number(uint(r)/BlockSize*2)*BlockSize+uint(r)%BlockSize)))

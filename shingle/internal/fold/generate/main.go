@@ -26,7 +26,11 @@ func main() {
 		var block []byte
 		for r := first; r < first+fold.BlockSize; r++ {
 			class := classOf(r)
-			if folded := folded(r); class != fold.Hangul && class != fold.Ignored && folded != string(r) {
+			switch folded := folded(r); {
+			case class == fold.Hangul, class == fold.Ignored, folded == string(r):
+			case !strings.ContainsFunc(folded, func(part rune) bool { return classOf(part) != fold.Separator }):
+				class = fold.Separator
+			default:
 				if _, known := offsets[folded]; !known {
 					offsets[folded] = len(expansions)
 					expansions = append(append(expansions, byte(len(folded))), folded...)

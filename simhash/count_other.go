@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package simhash
+
+func countBits(run []uint64) [8]uint64 { return countBitsGo(run) }
