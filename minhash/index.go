@@ -2,14 +2,11 @@ package minhash
 
 import (
 	"cmp"
-	"encoding/binary"
 	"hash/maphash"
-	"math/rand/v2"
 	"slices"
 	"unsafe"
 
 	"github.com/hashloom/hashloom/internal/memory"
-	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/internal/prefetch"
 )
 
@@ -35,13 +32,12 @@ type Match[K comparable] struct {
 }
 
 // An Index finds the signatures that are like a given one, by locality-sensitive
-// hashing. Changes show at once. By default it holds about 260 bytes for each
+// hashing. Changes show at once. By default it holds about 200 bytes for each
 // key. Queries may run concurrently with each other, but not with a change.
 type Index[K comparable] struct {
 	banding Banding
-	size    int
+	layout  layout
 	seed    maphash.Seed
-	bands   bandHasher
 
 	// Entries are numbered from 0 without gaps.
 	keys     []K
@@ -57,12 +53,12 @@ func NewIndex[K comparable](config IndexConfig) (*Index[K], error) {
 		return nil, err
 	}
 	ix := &Index[K]{
-		banding: banding, size: cmp.Or(config.Size, DefaultSize),
-		seed: maphash.MakeSeed(), bands: bandHasher{banding.Rows, [2]uint64{rand.Uint64(), rand.Uint64() | 1}},
+		banding: banding, layout: newLayout(cmp.Or(config.Size, DefaultSize), banding.Rows),
+		seed:   maphash.MakeSeed(),
 		tables: make([]table, banding.Bands+1),
 	}
 	for band := range banding.Bands {
-		ix.tables[band].hashOf = func(entry uint32) uint64 { return ix.bands.hash(ix.compact(entry), band) }
+		ix.tables[band].hashOf = func(entry uint32) uint64 { return ix.layout.hash(ix.compact(entry), band) }
 	}
 	ix.tables[banding.Bands].hashOf = func(entry uint32) uint64 { return maphash.Comparable(ix.seed, ix.keys[entry]) }
 	ix.grow()
@@ -74,26 +70,11 @@ func (ix *Index[K]) Len() int { return len(ix.keys) }
 
 // compact returns an entry's compact signature, after which 8 bytes can be read.
 func (ix *Index[K]) compact(entry uint32) []byte {
-	return ix.pages[entry/pageLen][int(entry%pageLen)*ix.size:][:ix.size]
-}
-
-// A bandHasher hashes the bands of compact signatures, after which 8 bytes can be read.
-type bandHasher struct {
-	rows   int
-	secret [2]uint64
-}
-
-func (h *bandHasher) hash(compact []byte, band int) uint64 {
-	at, end, hash := band*h.rows, (band+1)*h.rows, h.secret[0]
-	for ; at+8 < end; at += 8 {
-		hash = mixhash.Fold(binary.LittleEndian.Uint64(compact[at:at+8])^hash, h.secret[1])
-	}
-	last := binary.LittleEndian.Uint64(compact[at:at+8]) << (8 * (at + 8 - end) & 63)
-	return mixhash.Fold(last^hash, h.secret[1]) * 0x9e3779b97f4a7c15
+	return ix.pages[entry/pageLen][int(entry%pageLen)*ix.layout.size:][:ix.layout.size]
 }
 
 func (ix *Index[K]) grow() {
-	ix.capacity = min(max(64, ix.capacity+ix.capacity/4), MaxIndexLen)
+	ix.capacity = min(max(64, ix.capacity+ix.capacity/6), MaxIndexLen)
 	ix.keys = append(make([]K, 0, ix.capacity), ix.keys...)
 	hashes := make([]uint64, len(ix.keys))
 	// One array can be on huge pages. A probe may fetch a line past its table.
@@ -115,7 +96,7 @@ func (ix *Index[K]) grow() {
 // matches nothing, so its key is not held. It panics on a signature of another
 // size, and past [MaxIndexLen].
 func (ix *Index[K]) Insert(key K, s Signature) {
-	mustMatch(len(s), ix.size)
+	mustMatch(len(s), ix.layout.values)
 	if ix.Delete(key); s.Empty() {
 		return
 	}
@@ -125,11 +106,12 @@ func (ix *Index[K]) Insert(key K, s Signature) {
 		ix.grow()
 	}
 	if len(ix.keys) == len(ix.pages)*pageLen {
-		ix.pages = append(ix.pages, make([]byte, pageLen*ix.size+8))
+		ix.pages = append(ix.pages, make([]byte, pageLen*ix.layout.size+8))
 	}
 	entry := uint32(len(ix.keys))
 	ix.keys = append(ix.keys, key)
-	s.AppendCompact(ix.compact(entry)[:0])
+	var compactBuffer [2 * DefaultSize]byte
+	copy(ix.compact(entry), ix.layout.pack(compactBuffer[:0], s))
 	var buffer [usualBands]uint64
 	hashes := append(ix.approach(buffer[:0], ix.compact(entry)), maphash.Comparable(ix.seed, key))
 	for i, hash := range hashes {
@@ -142,7 +124,7 @@ func (ix *Index[K]) approach(hashes []uint64, compact []byte) []uint64 {
 	var buffer [2 * usualBands]unsafe.Pointer
 	slots := buffer[:0]
 	for band := range ix.banding.Bands {
-		hash, t := ix.bands.hash(compact, band), &ix.tables[band]
+		hash, t := ix.layout.hash(compact, band), &ix.tables[band]
 		home := unsafe.Pointer(&t.slots[t.home(hash)])
 		hashes, slots = append(hashes, hash), append(slots, home, unsafe.Add(home, 4*(probeSlots-1)))
 	}
@@ -177,26 +159,24 @@ func (ix *Index[K]) Delete(key K) bool {
 
 // Query appends the keys whose sets may well reach the threshold, the most
 // similar first. It finds 99.5% of those right at the threshold, and to do so
-// includes some whose estimate is a little lower: 0.68 for a threshold of 0.8.
+// includes some whose estimate is lower: from 0.66 for a threshold of 0.8.
 // It panics on a signature of another size.
 func (ix *Index[K]) Query(dst []Match[K], s Signature) []Match[K] {
-	mustMatch(len(s), ix.size)
+	mustMatch(len(s), ix.layout.values)
 	var (
 		compactBuffer [2*DefaultSize + 8]byte
 		hashBuffer    [usualBands]uint64
 		entryBuffer   [128]uint32
 	)
-	compact, entries := slices.Grow(s.AppendCompact(compactBuffer[:0]), 8), entryBuffer[:0]
+	compact, entries := slices.Grow(ix.layout.pack(compactBuffer[:0], s), 8), entryBuffer[:0]
 	for band, hash := range ix.approach(hashBuffer[:0], compact) {
 		entries = ix.tables[band].appendEntries(entries, hash)
 	}
 	slices.Sort(entries)
 	start := len(dst)
 	for _, entry := range slices.Compact(entries) {
-		if equal := Agreement(compact, ix.compact(entry)); equal >= ix.banding.Agreement {
-			const byChance = 1.0 / 256
-			share := float64(equal) / float64(ix.size)
-			dst = append(dst, Match[K]{ix.keys[entry], max(0, (share-byChance)/(1-byChance))})
+		if equal := ix.layout.agreement(compact, ix.compact(entry)); equal >= ix.banding.Agreement {
+			dst = append(dst, Match[K]{ix.keys[entry], ix.layout.estimate(equal)})
 		}
 	}
 	slices.SortStableFunc(dst[start:], func(a, b Match[K]) int { return cmp.Compare(b.Similarity, a.Similarity) })

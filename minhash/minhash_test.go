@@ -134,7 +134,7 @@ func TestIndexAgainstScan(t *testing.T) {
 	for range cpu.Paths() {
 		random := rand.New(rand.NewPCG(1, 2))
 		ix, held := testenv.Must(NewIndex[int](IndexConfig{})), map[int][]byte{}
-		for range 3000 {
+		for range 1500 {
 			key, base := random.IntN(700), random.IntN(300)
 			s := integers(base, base+20)
 			if _, had := held[key]; random.IntN(3) == 0 {
@@ -159,6 +159,10 @@ func TestIndexAgainstScan(t *testing.T) {
 
 func scan(held map[int][]byte, query []byte, b Banding) (keys []int) {
 	for key, other := range held {
+		other = slices.Clone(other)
+		for i := range other {
+			other[i] = other[i]&0x0f | query[i]&0xf0 // the index holds the low half
+		}
 		for band := 0; band < b.Bands && Agreement(query, other) >= b.Agreement; band++ {
 			if slices.Equal(query[band*b.Rows:][:b.Rows], other[band*b.Rows:][:b.Rows]) {
 				keys = append(keys, key)

@@ -20,10 +20,10 @@ type grouper struct {
 	maxKeys  int // how many can be counted at once
 	collapse bool
 
-	sieve  sieve
-	counts *hashtable.Map[uint64, int64] // a bucket's size, and later ^ its first word
-	copies []uint64                      // a bit for each document with the tokens of an earlier one
-	words  int64
+	seen, repeated sieve
+	counts         *hashtable.Map[uint64, int64] // a bucket's size, and later ^ its first word
+	copies         []uint64                      // a bit for each document with the tokens of an earlier one
+	words          int64
 
 	members *spool.Spool
 	runs    []*run
@@ -36,22 +36,26 @@ const (
 
 func newGrouper(c *Corpus, limit int, collapse bool) *grouper {
 	config, n := &c.sketcher.config, c.Len()
+	sieveWords := int(min(int64(n)/4, config.share(sieveShare)/10))
 	return &grouper{
 		keys: c.keys, limit: limit, collapse: collapse,
-		maxKeys: int(config.share(countShare) / bytesPerCount),
-		sieve:   memory.Make[uint64](1 + int(min(int64(n)/2, config.share(sieveShare)/8))),
-		counts:  hashtable.NewMap[uint64, int64](0),
-		copies:  make([]uint64, n/64+1),
-		members: spool.NewWithin(config.TempDir, config.share(memberShare)),
+		maxKeys:  int(config.share(countShare) / bytesPerCount),
+		seen:     memory.Make[uint64](1 + sieveWords),
+		repeated: memory.Make[uint64](1 + sieveWords/4),
+		counts:   hashtable.NewMap[uint64, int64](0),
+		copies:   make([]uint64, n/64+1),
+		members:  spool.NewWithin(config.TempDir, config.share(memberShare)),
 	}
 }
 
 func (g *grouper) group(ctx context.Context, column int) error {
-	clear(g.sieve)
+	clear(g.seen)
+	clear(g.repeated)
 	repeats := 0
 	err := g.keys.scan(ctx, column, func(first int, keys []uint64) {
 		g.hideCopies(column, first, keys)
-		repeats += g.sieve.add(keys)
+		again := g.seen.add(keys)
+		repeats += len(again) - len(g.repeated.add(again))
 	})
 	// Where the keys that may repeat are too many, they are taken a part at a time.
 	parts := (repeats + g.maxKeys - 1) / g.maxKeys
@@ -82,8 +86,8 @@ func (g *grouper) groupPart(ctx context.Context, column, part, parts int) error 
 	eachSuspect := func(visit func(document int, key uint64)) error {
 		return g.keys.scan(ctx, column, func(first int, keys []uint64) {
 			g.hideCopies(column, first, keys)
-			for _, i := range g.sieve.repeated(suspects, keys) {
-				if key := keys[i]; key != noKey && int(key>>16&0xffff)*parts>>16 == part {
+			for _, i := range g.repeated.held(suspects, keys) {
+				if key := keys[i]; key != noKey && int(key>>18&0xffff)*parts>>16 == part {
 					visit(first+int(i), key)
 				}
 			}
@@ -122,39 +126,39 @@ func (g *grouper) groupPart(ctx context.Context, column, part, parts int) error 
 	return r.advance()
 }
 
-// A sieve tells most keys that come once from those that repeat. A key has two
-// bits in the low half of a word, and the same two in the high half once it
-// seems to have come again.
+// A sieve is a small Bloom filter, with three bits in one word for a key. Its
+// loops have no branch, so that their reads overlap.
 type sieve []uint64
 
 func (s sieve) place(key uint64) (*uint64, uint64) {
 	at, _ := bits.Mul64(key, uint64(len(s)))
-	return &s[at], 1<<(key&31) | 1<<(key>>5&31)
+	return &s[at], 1<<(key&63) | 1<<(key>>6&63) | 1<<(key>>12&63)
 }
 
-// add returns how many of the keys newly seem to repeat.
-func (s sieve) add(keys []uint64) (repeats int) {
+// add overwrites the keys with those that seem to have been there already, and returns these.
+func (s sieve) add(keys []uint64) []uint64 {
+	n := 0
 	for _, key := range keys {
 		word, mask := s.place(key)
-		before := *word
-		again := (mask&^before - 1) >> 63
-		after := before | mask | again*mask<<32
-		*word = after
-		repeats += min(1, int((before^after)>>32))
+		keys[n] = key
+		n += isZero(mask &^ *word)
+		*word |= mask
 	}
-	return repeats
+	return keys[:n]
 }
 
-// repeated returns the places of the keys that may repeat, in the memory of places.
-func (s sieve) repeated(places []uint16, keys []uint64) []uint16 {
+// held returns the places of the keys that seem to be there, in the memory of places.
+func (s sieve) held(places []uint16, keys []uint64) []uint16 {
 	n := 0
 	for i, key := range keys {
 		word, mask := s.place(key)
 		places[n] = uint16(i)
-		n += int((mask&^(*word>>32) - 1) >> 63) // no branch, so that the reads overlap
+		n += isZero(mask &^ *word)
 	}
 	return places[:n]
 }
+
+func isZero(x uint64) int { return int((x - 1) &^ x >> 63) }
 
 // A run reads some members of one column's buckets, in order of document.
 type run struct {

@@ -88,7 +88,7 @@ func (c *Corpus) sweep(ctx context.Context, limit int, collapse bool, visit func
 			return err
 		}
 	}
-	g.sieve, g.counts = nil, nil
+	g.seen, g.repeated, g.counts = nil, nil, nil
 
 	config := &c.sketcher.config
 	words := spool.NewWords(config.TempDir, min(config.share(bucketShare), 8*g.words))

@@ -77,6 +77,7 @@ func (f *corpusFlags) open(cmd *cobra.Command, paths []string) (*documents.Sourc
 		return nil, command.Usagef("--temp-dir: %s is not a folder", f.config.TempDir)
 	}
 	debug.SetMemoryLimit(f.config.Memory / 8 * 7) // the program itself takes some
+	debug.SetGCPercent(800)                       // little becomes garbage, and the limit bounds it
 	runtime.GOMAXPROCS(int(min(int64(runtime.GOMAXPROCS(0)), f.config.Memory/memoryPerThread)))
 	return f.flags.open(cmd, paths, f.output, f.removed)
 }
