@@ -15,9 +15,9 @@ from collections.abc import Iterable, Iterator
 from operator import add
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+from zlib import crc32
 
 from pyspark import RDD, SparkContext, StorageLevel
-from pyspark.rdd import portable_hash
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def ship(spark: SparkContext, binary: Path) -> str:
     """Return the path by which executors run the binary."""
-    if spark.master.partition("[")[0] == "local":
+    if str(spark.master).partition("[")[0] == "local":
         return str(binary)
     spark.addFile(str(binary))
     return f"./{binary.name}"
@@ -140,7 +140,7 @@ def judge(
         return int(number), Verdict(rank, int(match[0]), match[1]) if match else Verdict(rank)
 
     buckets = members.flatMap(places).repartitionAndSortWithinPartitions(
-        partitions, lambda place: portable_hash(place[0])
+        partitions, lambda place: crc32(place[0].encode()), keyfunc=lambda place: place
     )
     lines = buckets.map(lambda item: f"{item[0][0]}\t{item[0][1]}\t{item[1]}")
     return lines.pipe(command, checkCode=True).map(parse).reduceByKey(min, partitions)
@@ -192,7 +192,7 @@ def report(
         (number, name, similarity), kept = both
         return number, f"{name}\t{kept}\t{similarity}"
 
-    return by_kept.join(ids, partitions).values().map(line).sortByKey().values()
+    return by_kept.join(ids, partitions).values().map(line).sortByKey(keyfunc=int).values()
 
 
 def run(spark: SparkContext, arguments: argparse.Namespace) -> None:
@@ -210,7 +210,7 @@ def run(spark: SparkContext, arguments: argparse.Namespace) -> None:
 
     dropped, totals = decide(sketches, partitions, stage(program, "judge", JUDGE_FLAGS, arguments))
     kept = records.subtractByKey(dropped, partitions)
-    kept.sortByKey().values().saveAsTextFile(arguments.output)
+    kept.sortByKey(keyfunc=int).values().saveAsTextFile(arguments.output)
     if arguments.removed:
         ids = sketches.mapValues(lambda s: s.id)
         report(dropped, ids, partitions).saveAsTextFile(arguments.removed)
