@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import add
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from zlib import crc32
 
 from pyspark import RDD, SparkContext, StorageLevel
@@ -72,6 +72,11 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"there is no program {arguments.hashloom}; name it with --hashloom")
     arguments.hashloom = Path(binary).absolute()
     return arguments
+
+
+def itself(key: object) -> Any:  # noqa: ANN401
+    """Return the key to sort by: PySpark's annotations take no built-in type as ordered."""
+    return key
 
 
 def ship(spark: SparkContext, binary: Path) -> str:
@@ -140,7 +145,7 @@ def judge(
         return int(number), Verdict(rank, int(match[0]), match[1]) if match else Verdict(rank)
 
     buckets = members.flatMap(places).repartitionAndSortWithinPartitions(
-        partitions, lambda place: crc32(place[0].encode()), keyfunc=lambda place: place
+        partitions, lambda place: crc32(place[0].encode()), keyfunc=itself
     )
     lines = buckets.map(lambda item: f"{item[0][0]}\t{item[0][1]}\t{item[1]}")
     return lines.pipe(command, checkCode=True).map(parse).reduceByKey(min, partitions)
@@ -192,7 +197,7 @@ def report(
         (number, name, similarity), kept = both
         return number, f"{name}\t{kept}\t{similarity}"
 
-    return by_kept.join(ids, partitions).values().map(line).sortByKey(keyfunc=int).values()
+    return by_kept.join(ids, partitions).values().map(line).sortByKey(keyfunc=itself).values()
 
 
 def run(spark: SparkContext, arguments: argparse.Namespace) -> None:
@@ -210,7 +215,7 @@ def run(spark: SparkContext, arguments: argparse.Namespace) -> None:
 
     dropped, totals = decide(sketches, partitions, stage(program, "judge", JUDGE_FLAGS, arguments))
     kept = records.subtractByKey(dropped, partitions)
-    kept.sortByKey(keyfunc=int).values().saveAsTextFile(arguments.output)
+    kept.sortByKey(keyfunc=itself).values().saveAsTextFile(arguments.output)
     if arguments.removed:
         ids = sketches.mapValues(lambda s: s.id)
         report(dropped, ids, partitions).saveAsTextFile(arguments.removed)

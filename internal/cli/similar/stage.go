@@ -93,14 +93,15 @@ type sketchStage struct {
 func (s *sketchStage) sketch(out []byte, fields [][]byte) ([]byte, error) {
 	number, origin, record := fields[0], fields[1], fields[2]
 	id, text, err := s.input.Pick(s.picker, record)
-	if err != nil && !s.input.KeepBad {
+	isBad := err != nil
+	if isBad && !s.input.KeepBad {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	if len(id) == 0 {
 		id = origin
 	}
 	out = append(appendID(append(append(out, number...), '\t'), id), '\t')
-	if err != nil {
+	if isBad {
 		return append(out, "\tbad\n"...), nil
 	}
 	s.sketcher.Sketch(&s.result, view.String(text))

@@ -83,12 +83,13 @@ func (s *Source) WriteKept(dropped func(document int) bool) error {
 
 func (k *keeper) copyRecords(w *bufio.Writer, dropped func(int) bool) error {
 	w.Write(k.header)
-	for first, end := 0, 0; first < k.records.Len(); first = end + 1 {
-		for end = first; end < k.records.Len() && !dropped(end); {
-			end++
-		}
-		if end == first {
+	for first := 0; first < k.records.Len(); first++ {
+		if dropped(first) {
 			continue
+		}
+		end := first + 1
+		for end < k.records.Len() && !dropped(end) {
+			end++
 		}
 		kept, err := k.records.Range(first, end)
 		if err != nil {
@@ -97,6 +98,7 @@ func (k *keeper) copyRecords(w *bufio.Writer, dropped func(int) bool) error {
 		if err := copyThrough(w, kept); err != nil {
 			return err
 		}
+		first = end
 	}
 	return nil
 }

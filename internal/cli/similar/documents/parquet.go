@@ -177,7 +177,7 @@ func copyRows(w io.Writer, files []*parquetFile, dropped func(int) bool) error {
 				return fmt.Errorf("%s changed while it was being read", before.path)
 			}
 			if c.writer == nil {
-				c.writer = parquet.NewWriter(w, file.Schema())
+				c.writer = parquet.NewGenericWriter[any](w, file.Schema())
 				for _, pair := range file.Metadata().KeyValueMetadata {
 					value, _ := file.Lookup(pair.Key)
 					c.writer.SetKeyValueMetadata(pair.Key, value)
@@ -198,7 +198,7 @@ func copyRows(w io.Writer, files []*parquetFile, dropped func(int) bool) error {
 }
 
 type rowCopier struct {
-	writer   *parquet.Writer
+	writer   *parquet.GenericWriter[any]
 	dropped  func(int) bool
 	document int
 }
