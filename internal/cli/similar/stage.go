@@ -93,16 +93,15 @@ type sketchStage struct {
 func (s *sketchStage) sketch(out []byte, fields [][]byte) ([]byte, error) {
 	number, origin, record := fields[0], fields[1], fields[2]
 	id, text, err := s.input.Pick(s.picker, record)
-	isBad := err != nil
-	if isBad && !s.input.KeepBad {
+	if err != nil && !s.input.KeepBad {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	if len(id) == 0 {
 		id = origin
 	}
 	out = append(appendID(append(append(out, number...), '\t'), id), '\t')
-	if isBad {
-		return append(out, "\tbad\n"...), nil
+	if err != nil {
+		return append(out, "\tbad\n"...), nil //nolint:nilerr // --keep-bad lets it through
 	}
 	s.sketcher.Sketch(&s.result, view.String(text))
 	for i, key := range s.result.Keys {
