@@ -20,6 +20,7 @@ import (
 	"github.com/hashloom/hashloom/bench/placebench"
 	"github.com/hashloom/hashloom/bench/rollingbench"
 	"github.com/hashloom/hashloom/bench/similarbench"
+	"github.com/hashloom/hashloom/bench/socialbench"
 	"github.com/hashloom/hashloom/internal/cpu"
 )
 
@@ -32,6 +33,7 @@ var areas = map[string]func(*harness.Suite){
 	"profiles":  placebench.Profiles,
 	"rolling":   rollingbench.Rolling,
 	"similar":   similarbench.Similar,
+	"social":    socialbench.Social,
 }
 
 var paths = map[string]cpu.Path{"plain": cpu.Plain, "avx2": cpu.AVX2, "avx512": cpu.AVX512}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashloom/hashloom/internal/cli/place"
 	"github.com/hashloom/hashloom/internal/cli/search"
 	"github.com/hashloom/hashloom/internal/cli/similar"
+	"github.com/hashloom/hashloom/internal/cli/social"
 	"github.com/hashloom/hashloom/internal/cli/uniq"
 )
 
@@ -19,6 +20,7 @@ import (
 func Main() int {
 	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
 		place.Command(),
+		social.Command(),
 		filter.Command(),
 		uniq.Command(),
 		search.Command(),

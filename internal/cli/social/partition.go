@@ -1,0 +1,107 @@
+package social
+
+import (
+	"bufio"
+	"fmt"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/report"
+	"github.com/hashloom/hashloom/internal/cli/social/socialfile"
+	"github.com/hashloom/hashloom/socialhash"
+)
+
+type partitionFlags struct {
+	workloadFlags
+	config                  socialhash.Config
+	maxMoved                float64
+	previous, moves, output string
+}
+
+func partitionCommand() *cobra.Command {
+	var f partitionFlags
+	cmd := &cobra.Command{
+		Use:   "partition --groups K [GRAPH]",
+		Short: "Put objects into groups, related ones together",
+		Long:  "Print each object of a graph or access log and its group, separated by a tab.",
+		Example: `  hashloom social partition --groups 64 -o groups.tsv friends.csv.gz
+  hashloom social partition --groups 64 --format pairs --previous groups.tsv --moves moves.tsv today.csv`,
+		RunE: f.run,
+	}
+	f.register(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&f.config.Groups, "groups", 0, "make `K` groups, numbered from 0")
+	flags.StringVar((*string)(&f.config.Objective), "objective", string(socialhash.Fanout), "keep low `WHAT`: fanout, the groups that a query touches, or cut")
+	f.config.Imbalance = flags.Float64("imbalance", socialhash.DefaultImbalance, "let a group outweigh the mean by this `FRACTION`")
+	flags.Uint64Var(&f.config.Seed, "seed", 0, "another `N` gives another result")
+	flags.StringVar(&f.previous, "previous", "", "start from the assignment in `FILE`, and move few objects")
+	flags.Float64Var(&f.maxMoved, "max-moved", 0, "move at most this `FRACTION` of the previous objects (default 0.02, beside those that must)")
+	flags.StringVar(&f.moves, "moves", "", "list the moves in `FILE`: object, from, to, and moved or new")
+	command.OutputFlag(cmd, &f.output)
+	command.Require(cmd, "groups")
+	return cmd
+}
+
+func (f *partitionFlags) run(cmd *cobra.Command, args []string) error {
+	f.config.MaxMoved = ifGiven(cmd, "max-moved", &f.maxMoved)
+	if err := f.config.Validate(); err != nil {
+		return command.Usagef("%v", socialfile.Plain(err))
+	} else if f.previous == "" && (f.moves != "" || f.config.MaxMoved != nil) {
+		return command.Usagef("--moves and --max-moved need --previous")
+	}
+	path, err := f.check(cmd, args, f.previous, f.output, f.moves)
+	if err == nil && f.previous != "" {
+		f.config.Previous, err = socialfile.ReadAssignment(f.previous)
+	}
+	if err != nil {
+		return err
+	}
+	w, err := f.reader.Read(cmd.Context(), path)
+	if err != nil {
+		return err
+	}
+	if w.Edges() > 1_000_000 {
+		debug.SetGCPercent(30) // the heap is a few arrays without pointers, so collecting it costs little
+	}
+	a, err := socialhash.Partition(cmd.Context(), w, f.config)
+	if err != nil {
+		return socialfile.Plain(err)
+	}
+	return command.Write(f.output, func(w *bufio.Writer) error {
+		for key, group := range a.All() {
+			line := append(append(w.AvailableBuffer(), key...), '\t')
+			w.Write(append(strconv.AppendInt(line, int64(group), 10), '\n'))
+		}
+		if f.previous == "" {
+			return nil
+		}
+		return f.reportMoves(cmd, a)
+	})
+}
+
+func (f *partitionFlags) reportMoves(cmd *cobra.Command, a *socialhash.Assignment) error {
+	previous, moved := f.config.Previous, 0
+	for move := range a.Moves(previous) {
+		if !move.New {
+			moved++
+		}
+	}
+	command.Notef(cmd, "%s of %s moved (%s); %s new", report.Count(moved), report.Counted(previous.Len(), "object"),
+		report.Percent(float64(moved)/float64(previous.Len())), report.Count(a.Len()-previous.Len()))
+	if f.moves == "" {
+		return nil
+	}
+	return command.Write(f.moves, func(w *bufio.Writer) error {
+		for move := range a.Moves(previous) {
+			kind := "moved"
+			if move.New {
+				kind = "new"
+			}
+			fmt.Fprintf(w, "%s\t%d\t%d\t%s\n", move.Key, move.From, move.To, kind)
+		}
+		return nil
+	})
+}
