@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/hashloom/hashloom/internal/jump"
 	"github.com/hashloom/hashloom/socialhash/internal/keyset"
 )
 
@@ -18,15 +19,8 @@ const keySeed = 0x736f6369616c6873
 
 // HashedGroup returns the group, of so many, of a key that has not been given one. When
 // one more group is added, a key either keeps its group or takes the new one.
-func HashedGroup(key string, groups int) int { return jump(xxh3.HashStringSeed(key, keySeed), groups) }
-
-// jump is Lamping and Veach's jump consistent hash, in integers.
-func jump(hash uint64, groups int) int {
-	var group uint64
-	for next := uint64(0); next < uint64(groups); next = (group + 1) << 31 / (hash>>33 + 1) {
-		group, hash = next, hash*2862933555777941757+1
-	}
-	return int(group)
+func HashedGroup(key string, groups int) int {
+	return jump.Bucket(xxh3.HashStringSeed(key, keySeed), max(groups, 0))
 }
 
 // An Assignment gives keys their groups, which are numbered from 0. Groups with near

@@ -3,6 +3,8 @@
 package cli
 
 import (
+	"github.com/spf13/cobra"
+
 	"github.com/hashloom/hashloom/internal/cli/chunk"
 	"github.com/hashloom/hashloom/internal/cli/cluster"
 	"github.com/hashloom/hashloom/internal/cli/command"
@@ -18,8 +20,10 @@ import (
 
 // Main runs the command on the program's arguments and returns its exit code.
 func Main() int {
+	cobra.EnableCommandSorting = false // the main job comes first
 	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
 		place.Command(),
+		cluster.Command(),
 		social.Command(),
 		filter.Command(),
 		uniq.Command(),
@@ -28,6 +32,5 @@ func Main() int {
 		delta.Command(),
 		similar.Command(),
 		geo.Command(),
-		cluster.Command(),
 	))
 }

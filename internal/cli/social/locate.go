@@ -101,7 +101,7 @@ func locateRows(w *bufio.Writer, table *socialhash.Table, file *input.File) erro
 func locateLines(ctx context.Context, w *bufio.Writer, table *socialhash.Table, file *input.File) error {
 	type block struct{ in, out []byte }
 	return parallel.Pipeline(ctx, func(b *block) (err error) {
-		b.in, err = file.Block(b.in)
+		b.in, err = file.AsList().Block(b.in)
 		return err
 	}, func(b *block) error {
 		b.out = b.out[:0]
