@@ -24,16 +24,17 @@ func manualPages() []string {
 }
 
 // Blocks marked sh run in order, beside a copy of the examples. Those that call
-// on Go itself are left to CI.
+// on Go itself are skipped.
 func TestCommandsInTheManual(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```")
+	callsGo := regexp.MustCompile(`(?m)^(\w+=\w+ )?go `)
 	for _, page := range manualPages() {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			dir := t.TempDir()
 			testenv.OK(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(root, "examples"))))
 			for _, block := range blocks.FindAllStringSubmatch(string(testenv.Must(os.ReadFile(page))), -1) {
 				script := strings.ReplaceAll(block[1], "go run ./cmd/hashloom ", "hashloom ")
-				if strings.HasPrefix(script, "go ") {
+				if callsGo.MatchString(script) {
 					continue
 				}
 				cmd := exec.Command("sh", "-ec", script)
