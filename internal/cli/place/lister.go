@@ -2,19 +2,15 @@ package place
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/input"
-	"github.com/hashloom/hashloom/internal/parallel"
-	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/placement"
 )
 
@@ -40,11 +36,8 @@ func (l *Lister) Register(cmd *cobra.Command) {
 // Run lists the given keys, or else those of a file. Inputs are the other files
 // that the command reads.
 func (l *Lister) Run(ctx context.Context, keys []string, load func() (*placement.Table, error), inputs ...string) (err error) {
-	switch {
-	case len(keys) > 0 && l.keys != "":
-		return command.Usagef("give keys as arguments or with --keys, not both")
-	case l.keys == "" && (len(keys) == 0 || len(keys) == 1 && keys[0] == input.Stdin):
-		l.keys, keys = input.Stdin, nil
+	if keys, l.keys, err = command.KeySource(keys, l.keys); err != nil {
+		return err
 	}
 	if err := cmp.Or(checkReplicas(l.replicas), command.CheckFiles(append(inputs, l.keys), l.output)); err != nil {
 		return err
@@ -63,15 +56,15 @@ func (l *Lister) Run(ctx context.Context, keys []string, load func() (*placement
 			if l.column.isTable(file) {
 				return l.rows(w, file)
 			}
-			return l.lines(ctx, w, file)
+			return command.AnswerKeys(ctx, w, file, l.appendLines)
 		})
 	})
 }
 
 // A listing is the working memory of one goroutine.
 type listing struct {
-	in, out []byte
-	nodes   []*placement.Node
+	out   []byte
+	nodes []*placement.Node
 }
 
 func (l *Lister) appendLine(to *listing, key string) {
@@ -92,20 +85,13 @@ func (l *Lister) appendLine(to *listing, key string) {
 }
 
 func (l *Lister) writeLine(w *bufio.Writer, to *listing, key string) error {
-	if err := checkOneLine(key); err != nil {
+	if err := command.CheckOneLine(key); err != nil {
 		return err
 	}
 	to.out = to.out[:0]
 	l.appendLine(to, key)
 	_, err := w.Write(to.out)
 	return err
-}
-
-func checkOneLine(key string) error {
-	if strings.Contains(key, "\n") {
-		return fmt.Errorf("the key %.80q has a line break, which a line of output cannot hold", key)
-	}
-	return nil
 }
 
 func (l *Lister) given(w *bufio.Writer, keys []string) error {
@@ -118,27 +104,12 @@ func (l *Lister) given(w *bufio.Writer, keys []string) error {
 	return nil
 }
 
-// lines lists the keys of a key file. It answers all that it has read before it
-// waits for more, so it can sit in a pipe.
-func (l *Lister) lines(ctx context.Context, w *bufio.Writer, file *input.File) error {
-	return parallel.Pipeline(ctx,
-		func(job *listing) (err error) {
-			job.in, err = file.AsList().Block(job.in)
-			return err
-		},
-		func(job *listing) error {
-			job.out = job.out[:0]
-			for line := range bytes.Lines(job.in) {
-				if key := input.Key(line); len(key) > 0 {
-					l.appendLine(job, view.String(key))
-				}
-			}
-			return nil
-		},
-		func(job *listing) error {
-			w.Write(job.out)
-			return w.Flush()
-		})
+func (l *Lister) appendLines(out, block []byte) []byte {
+	to := listing{out: out}
+	for key := range command.Keys(block) {
+		l.appendLine(&to, key)
+	}
+	return to.out
 }
 
 func (l *Lister) rows(w *bufio.Writer, file *input.File) error {

@@ -125,7 +125,7 @@ func (f *planFlags) writeLists(plan *placement.Plan) error {
 
 func writeMovedKeys(w *bufio.Writer, plan *placement.Plan) error {
 	for move := range plan.Keys() {
-		if err := checkOneLine(move.Key); err != nil {
+		if err := command.CheckOneLine(move.Key); err != nil {
 			return err
 		}
 		for _, text := range [...]string{move.Key, "\t", move.From, "\t", move.To, "\n"} {

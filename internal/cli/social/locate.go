@@ -2,19 +2,13 @@ package social
 
 import (
 	"bufio"
-	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
 	"github.com/hashloom/hashloom/internal/input"
-	"github.com/hashloom/hashloom/internal/parallel"
-	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/socialhash"
 )
 
@@ -39,12 +33,9 @@ With no keys and no --keys, read one key a line from standard input.`,
 	return cmd
 }
 
-func (f *locateFlags) run(cmd *cobra.Command, keys []string) error {
-	switch {
-	case len(keys) > 0 && f.keys != "":
-		return command.Usagef("give keys as arguments or with --keys, not both")
-	case f.keys == "" && (len(keys) == 0 || len(keys) == 1 && keys[0] == input.Stdin):
-		f.keys, keys = input.Stdin, nil
+func (f *locateFlags) run(cmd *cobra.Command, keys []string) (err error) {
+	if keys, f.keys, err = command.KeySource(keys, f.keys); err != nil {
+		return err
 	}
 	if err := command.CheckFiles([]string{f.table, f.keys}, f.output); err != nil {
 		return err
@@ -66,7 +57,12 @@ func (f *locateFlags) run(cmd *cobra.Command, keys []string) error {
 			if file.IsTable() {
 				return locateRows(w, table, file)
 			}
-			return locateLines(cmd.Context(), w, table, file.AsList())
+			return command.AnswerKeys(cmd.Context(), w, file, func(out, block []byte) []byte {
+				for key := range command.Keys(block) {
+					out = appendLocation(out, table, key)
+				}
+				return out
+			})
 		})
 	}), table.Close())
 }
@@ -81,8 +77,8 @@ func appendLocation(line []byte, table *socialhash.Table, key string) []byte {
 }
 
 func writeLocation(w *bufio.Writer, table *socialhash.Table, key string) error {
-	if strings.Contains(key, "\n") {
-		return fmt.Errorf("the key %.80q has a line break, which a line of output cannot hold", key)
+	if err := command.CheckOneLine(key); err != nil {
+		return err
 	}
 	_, err := w.Write(appendLocation(w.AvailableBuffer(), table, key))
 	return err
@@ -95,24 +91,4 @@ func locateRows(w *bufio.Writer, table *socialhash.Table, file *input.File) erro
 	}
 	w.WriteString("key\tgroup\tnode\tsource\n")
 	return rows.Each(func() error { return writeLocation(w, table, rows.Text(0)) })
-}
-
-// locateLines answers all that it has read before it waits for more, so it can sit in a pipe.
-func locateLines(ctx context.Context, w *bufio.Writer, table *socialhash.Table, file *input.File) error {
-	type block struct{ in, out []byte }
-	return parallel.Pipeline(ctx, func(b *block) (err error) {
-		b.in, err = file.AsList().Block(b.in)
-		return err
-	}, func(b *block) error {
-		b.out = b.out[:0]
-		for line := range bytes.Lines(b.in) {
-			if key := input.Key(line); len(key) > 0 {
-				b.out = appendLocation(b.out, table, view.String(key))
-			}
-		}
-		return nil
-	}, func(b *block) error {
-		w.Write(b.out)
-		return w.Flush()
-	})
 }
