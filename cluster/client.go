@@ -74,7 +74,7 @@ func NewClient(config Config) (*Client, error) {
 	for _, server := range config.Servers {
 		u, err := url.Parse(server)
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" {
-			return nil, fmt.Errorf("cluster: the server %q is not a URL such as %s", server, DefaultServer)
+			return nil, fmt.Errorf("the server %q is not a URL such as %s", server, DefaultServer)
 		}
 		c.servers = append(c.servers, strings.TrimRight(u.String(), "/"))
 	}

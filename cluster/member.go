@@ -60,7 +60,7 @@ type Member struct {
 // process that died, and then fails with status 409.
 func (c *Client) Join(ctx context.Context, config JoinConfig) (*Member, error) {
 	if config.TTL < 0 || config.Grace < 0 {
-		return nil, errors.New("cluster: the TTL and the grace period cannot be negative")
+		return nil, errors.New("the TTL and the grace period cannot be negative")
 	}
 	// JSON would mend a name that is not UTF-8 into another name.
 	if err := api.CheckNode(config.Node); err != nil {
@@ -190,9 +190,9 @@ func (m *Member) Update(ctx context.Context, node placement.Node) error {
 	claim := m.claim
 	switch {
 	case m.closed:
-		return errors.New("cluster: the member is closed")
+		return errors.New("the member is closed")
 	case node.Name != claim.Node.Name:
-		return fmt.Errorf("cluster: the member %q cannot take the name %q", claim.Node.Name, node.Name)
+		return fmt.Errorf("the member %q cannot take the name %q", claim.Node.Name, node.Name)
 	}
 	if err := api.CheckNode(node); err != nil {
 		return err

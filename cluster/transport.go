@@ -16,7 +16,7 @@ import (
 )
 
 // ErrNoTable is the error of a [Transport] that has no table yet.
-var ErrNoTable = errors.New("cluster: there is no table yet")
+var ErrNoTable = errors.New("there is no table yet")
 
 const (
 	dialTimeout = 2 * time.Second
@@ -63,7 +63,7 @@ type Transport struct {
 // NewTransport returns a transport with connections of its own.
 func NewTransport(config TransportConfig) (*Transport, error) {
 	if config.Table == nil || config.Key == nil {
-		return nil, errors.New("cluster: a transport needs a Table and a Key")
+		return nil, errors.New("a transport needs a Table and a Key")
 	}
 	router, err := newRouter(config.Table, config.BoundedLoads)
 	if err != nil {

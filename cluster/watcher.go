@@ -73,7 +73,7 @@ type Watcher struct {
 // error if it is refused or ctx ends first. ctx has no effect after that.
 func (c *Client) Watch(ctx context.Context, config WatchConfig) (*Watcher, error) {
 	if len(config.Tables) == 0 {
-		return nil, errors.New("cluster: name a table to watch")
+		return nil, errors.New("name a table to watch")
 	}
 	w := &Watcher{views: map[string]*View{}, onChange: config.OnChange}
 	for _, name := range config.Tables {
@@ -99,7 +99,7 @@ func (c *Client) Watch(ctx context.Context, config WatchConfig) (*Watcher, error
 			if isRefusal(context.Cause(ctx)) {
 				return nil, context.Cause(ctx)
 			}
-			return nil, errors.Join(fmt.Errorf("cluster: waiting for a node in table %q: %w", name, context.Cause(ctx)), view.Err())
+			return nil, errors.Join(fmt.Errorf("waiting for a node in table %q: %w", name, context.Cause(ctx)), view.Err())
 		}
 	}
 	return w, nil

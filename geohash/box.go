@@ -18,7 +18,7 @@ func (b Box) Validate() error {
 		return err
 	}
 	if b.South > b.North {
-		return fmt.Errorf("geohash: the south of the box, %v, is above its north, %v", b.South, b.North)
+		return fmt.Errorf("the south of the box, %v, is above its north, %v", b.South, b.North)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ type Cell struct {
 
 func checkBits(bits int) error {
 	if bits < 0 || bits > MaxBits {
-		return fmt.Errorf("geohash: the precision must be from 0 to %d bits, not %d", MaxBits, bits)
+		return fmt.Errorf("the precision must be from 0 to %d bits, not %d", MaxBits, bits)
 	}
 	return nil
 }
@@ -39,7 +39,7 @@ func FromInt(hash uint64, bits int) (Cell, error) {
 		return Cell{}, err
 	}
 	if hash>>bits != 0 {
-		return Cell{}, fmt.Errorf("geohash: %d does not fit in %d bits", hash, bits)
+		return Cell{}, fmt.Errorf("%d does not fit in %d bits", hash, bits)
 	}
 	return cellOfKey(hash<<(MaxBits-bits), bits), nil
 }

@@ -146,7 +146,7 @@ func TestBadInput(t *testing.T) {
 		"the character 'é'":                errorOf(geohash.Neighbors("é")),
 		"empty":                            errorOf(geohash.Parse("")),
 		"does not fit in 3 bits":           errorOf(geohash.FromInt(8, 3)),
-		"Redis takes latitudes":            errorOf(geohash.RedisScore(85.06, 0)),
+		"score takes latitudes":            errorOf(geohash.RedisScore(85.06, 0)),
 		"not the score":                    errorOf(geohash.FromRedisScore(0.5)),
 		"longitude NaN is not from -180 t": errorOf(geohash.NewIndex([]geohash.Point{{}, {Lon: math.NaN()}})),
 		"is above its north":               errorOf(geohash.Cover(geohash.Box{South: 1}, geohash.CoverConfig{})),

@@ -15,7 +15,7 @@ type Circle struct {
 // negative. A radius may be larger than the Earth.
 func (c Circle) Validate() error {
 	if !(c.Metres >= 0) {
-		return fmt.Errorf("geohash: a radius must be 0 or more, not %v", c.Metres)
+		return fmt.Errorf("a radius must be 0 or more, not %v", c.Metres)
 	}
 	return c.Centre.Validate()
 }

@@ -90,13 +90,13 @@ func Cover(region Region, config CoverConfig) ([]Range, error) {
 	case err != nil:
 		return nil, err
 	case config.Bits > 0 && config.MaxRanges != 0:
-		return nil, errors.New("geohash: a cover takes a precision or a number of ranges, not both")
+		return nil, errors.New("a cover takes a precision or a number of ranges, not both")
 	case maxRanges < 1 || maxRanges > MaxCoverRanges:
-		return nil, fmt.Errorf("geohash: a cover has from 1 to %d ranges, not %d", MaxCoverRanges, maxRanges)
+		return nil, fmt.Errorf("a cover has from 1 to %d ranges, not %d", MaxCoverRanges, maxRanges)
 	case config.Bits > 0:
 		ranges, fits := coverAt(region, config.Bits, MaxCoverRanges)
 		if !fits {
-			return nil, fmt.Errorf("geohash: the cover would pass the limit of %d ranges; lower the precision", MaxCoverRanges)
+			return nil, fmt.Errorf("the cover would pass the limit of %d ranges; lower the precision", MaxCoverRanges)
 		}
 		return ranges, nil
 	}

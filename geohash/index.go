@@ -34,7 +34,7 @@ func (e *PointError) Error() string { return fmt.Sprintf("%v, in point %d", e.Er
 
 func (e *PointError) Unwrap() error { return e.Err }
 
-var errFull = fmt.Errorf("geohash: an index holds at most %d points", MaxPoints)
+var errFull = fmt.Errorf("an index holds at most %d points", MaxPoints)
 
 // NewIndex indexes points. It keeps no reference to them. A point that is not on
 // the map is reported as a [*PointError].

@@ -18,11 +18,11 @@ func (p Point) Validate() error {
 	case lat <= 90 && lon <= 180:
 		return nil
 	case lat <= 180 && lon <= 90:
-		return fmt.Errorf("geohash: latitude %v is not from -90 to 90; latitude and longitude look swapped", p.Lat)
+		return fmt.Errorf("latitude %v is not from -90 to 90; latitude and longitude look swapped", p.Lat)
 	case lat <= 90:
-		return fmt.Errorf("geohash: longitude %v is not from -180 to 180", p.Lon)
+		return fmt.Errorf("longitude %v is not from -180 to 180", p.Lon)
 	}
-	return fmt.Errorf("geohash: latitude %v is not from -90 to 90", p.Lat)
+	return fmt.Errorf("latitude %v is not from -90 to 90", p.Lat)
 }
 
 // onMap is Validate in a form that is inlined.

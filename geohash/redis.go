@@ -19,7 +19,7 @@ func RedisScore(lat, lon float64) (float64, error) {
 		return 0, err
 	}
 	if math.Abs(lat) > redisMaxLat {
-		return 0, fmt.Errorf("geohash: Redis takes latitudes from %v to %v, not %v", -redisMaxLat, redisMaxLat, lat)
+		return 0, fmt.Errorf("a Redis score takes latitudes from %v to %v, not %v", -redisMaxLat, redisMaxLat, lat)
 	}
 	line := func(degrees, limit float64) uint32 { return uint32((degrees + limit) / (2 * limit) * redisLines) }
 	return float64(interleave(line(lon, 180), line(lat, redisMaxLat))), nil
@@ -29,7 +29,7 @@ func RedisScore(lat, lon float64) (float64, error) {
 func FromRedisScore(score float64) (Point, error) {
 	x, y := deinterleave(uint64(score))
 	if !(score >= 0 && score < 1<<54) || score != math.Trunc(score) || max(x, y) > redisLines {
-		return Point{}, fmt.Errorf("geohash: %v is not the score of a point in Redis", score)
+		return Point{}, fmt.Errorf("%v is not the score of a point in Redis", score)
 	}
 	centre := func(line uint32, limit float64) float64 {
 		edge := func(line uint32) float64 { return float64(float64(line)/redisLines*(2*limit)) - limit }

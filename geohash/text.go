@@ -65,7 +65,7 @@ func AppendEncode(dst []byte, lat, lon float64, chars int) ([]byte, error) {
 		return dst, Point{lat, lon}.Validate()
 	}
 	if chars < 1 || chars > MaxChars {
-		return dst, fmt.Errorf("geohash: the precision must be from 1 to %d characters, not %d", MaxChars, chars)
+		return dst, fmt.Errorf("the precision must be from 1 to %d characters, not %d", MaxChars, chars)
 	}
 	return appendText(dst, capped(x), capped(y), chars), nil
 }
@@ -113,13 +113,13 @@ func Parse(hash string) (Cell, error) {
 func parseError(hash string) error {
 	for _, char := range hash {
 		if char > unicode.MaxASCII || !strings.ContainsRune(alphabet, unicode.ToLower(char)) {
-			return fmt.Errorf("geohash: %.40q has the character %q; a geohash has digits, and letters other than a, i, l and o", strings.Clone(hash), char)
+			return fmt.Errorf("%.40q has the character %q; a geohash has digits, and letters other than a, i, l and o", strings.Clone(hash), char)
 		}
 	}
 	if hash == "" {
-		return errors.New("geohash: the hash is empty")
+		return errors.New("the hash is empty")
 	}
-	return fmt.Errorf("geohash: the hash has %d characters; the limit is %d", len(hash), MaxChars)
+	return fmt.Errorf("the hash has %d characters; the limit is %d", len(hash), MaxChars)
 }
 
 // Decode returns the centre of the cell that a geohash names.

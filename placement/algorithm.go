@@ -93,7 +93,7 @@ func schemeOf(a Algorithm) (*scheme, error) {
 		}
 		known = append(known, string(schemes[i].name))
 	}
-	return nil, fmt.Errorf("placement: unknown algorithm %q; choose from %s", a, strings.Join(known, ", "))
+	return nil, fmt.Errorf("unknown algorithm %q; choose from %s", a, strings.Join(known, ", "))
 }
 
 // always adapts a constructor that has no parameters and cannot fail.

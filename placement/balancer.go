@@ -91,11 +91,11 @@ func NewBalancer(table *Table, config BalancerConfig) (*Balancer, error) {
 	factor := cmp.Or(config.Factor, 1.25)
 	switch {
 	case table == nil:
-		return nil, errors.New("placement: a balancer needs a table")
+		return nil, errors.New("a balancer needs a table")
 	case !(factor >= 1 && factor <= MaxFactor):
-		return nil, fmt.Errorf("placement: the load factor must be from 1 to %d, not %v", MaxFactor, factor)
+		return nil, fmt.Errorf("the load factor must be from 1 to %d, not %v", MaxFactor, factor)
 	case config.Floor < 0:
-		return nil, fmt.Errorf("placement: the floor cannot be negative: %d", config.Floor)
+		return nil, fmt.Errorf("the floor cannot be negative: %d", config.Floor)
 	}
 	// Round down, but not for the error in a decimal fraction.
 	b := &Balancer{factor: uint64(factor*factorUnit + 1e-3), floor: config.Floor}
@@ -231,7 +231,7 @@ func (b *Balancer) AddLoad(name string, delta int64) error {
 	}
 	a := &b.accounts[node]
 	if delta < -a.outside || delta > MaxOutsideLoad-a.outside {
-		return fmt.Errorf("placement: node %q has an outside load of %d, and adding %d would leave the range 0 to %d",
+		return fmt.Errorf("node %q has an outside load of %d, and adding %d would leave the range 0 to %d",
 			name, a.outside, delta, int64(MaxOutsideLoad))
 	}
 	a.outside += delta

@@ -49,9 +49,9 @@ func (c *Catalog) Swap(version uint64, tables map[string]*Table) error {
 	for name, table := range tables {
 		switch {
 		case !utf8.ValidString(name):
-			return fmt.Errorf("placement: the table name %q is not valid UTF-8", name)
+			return fmt.Errorf("the table name %q is not valid UTF-8", name)
 		case table == nil:
-			return fmt.Errorf("placement: table %q is nil", name)
+			return fmt.Errorf("table %q is nil", name)
 		}
 	}
 	next := &Snapshot{version, maps.Clone(tables)}
@@ -63,11 +63,11 @@ func (c *Catalog) Swap(version uint64, tables map[string]*Table) error {
 				return nil
 			}
 		case version < current.version:
-			return fmt.Errorf("placement: %w: %d is older than %d", ErrStaleVersion, version, current.version)
+			return fmt.Errorf("%w: %d is older than %d", ErrStaleVersion, version, current.version)
 		case maps.EqualFunc(current.tables, next.tables, (*Table).Equal):
 			return nil
 		default:
-			return fmt.Errorf("placement: %w: %d is in use with other tables", ErrStaleVersion, version)
+			return fmt.Errorf("%w: %d is in use with other tables", ErrStaleVersion, version)
 		}
 	}
 }

@@ -77,15 +77,15 @@ func (c *Catalog) UnmarshalJSON(data []byte) error {
 	var header struct{ Format *int }
 	switch err := json.Unmarshal(data, &header); {
 	case err != nil:
-		return fmt.Errorf("placement: reading a catalog: %w", err)
+		return fmt.Errorf("reading a catalog: %w", err)
 	case header.Format == nil:
-		return errors.New(`placement: not a catalog: there is no "format"`)
+		return errors.New(`not a catalog: there is no "format"`)
 	case *header.Format != catalogFormat:
-		return fmt.Errorf("placement: the catalog has format %d, and this release reads format %d", *header.Format, catalogFormat)
+		return fmt.Errorf("the catalog has format %d, and this release reads format %d", *header.Format, catalogFormat)
 	}
 	var stored catalogJSON
 	if err := decodeStrictly(data, &stored); err != nil {
-		return fmt.Errorf("placement: reading a catalog: %w", err)
+		return fmt.Errorf("reading a catalog: %w", err)
 	}
 
 	tables, built := map[string]*Table{}, map[string]*Table{}

@@ -19,7 +19,7 @@ func ParseClusterNode(line string) (Node, bool, error) {
 	case len(fields) == 0 || fields[0] == "vars":
 		return Node{}, false, nil
 	case len(fields) < firstSlot || !strings.HasSuffix(fields[linkState], "connected"):
-		return Node{}, false, errors.New("placement: not a line of CLUSTER NODES: want id, address, flags, master, ping, pong, epoch, link state and slots")
+		return Node{}, false, errors.New("not a line of CLUSTER NODES: want id, address, flags, master, ping, pong, epoch, link state and slots")
 	}
 	slots := slices.DeleteFunc(fields[firstSlot:], func(field string) bool { return strings.HasPrefix(field, "[") })
 	has := func(flag string) bool { return slices.Contains(strings.Split(fields[flags], ","), flag) }

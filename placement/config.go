@@ -61,9 +61,9 @@ func (c Config) resolve() (Config, *scheme, error) {
 		case *p.value == 0:
 			*p.value = p.fallback
 		case p.fallback == 0:
-			return Config{}, nil, fmt.Errorf("placement: %s takes no %s", c.Algorithm, p.name)
+			return Config{}, nil, fmt.Errorf("%s takes no %s", c.Algorithm, p.name)
 		case *p.value < p.min || *p.value > p.max:
-			return Config{}, nil, fmt.Errorf("placement: %s must be from %d to %d, not %d", p.name, p.min, p.max, *p.value)
+			return Config{}, nil, fmt.Errorf("%s must be from %d to %d, not %d", p.name, p.min, p.max, *p.value)
 		}
 	}
 	return c, s, c.check(s)
@@ -77,17 +77,17 @@ func (c Config) check(s *scheme) error {
 		for !isPrime(next) {
 			next++
 		}
-		return fmt.Errorf("placement: table size %d is not prime; the next prime is %d", c.TableSize, next)
+		return fmt.Errorf("table size %d is not prime; the next prime is %d", c.TableSize, next)
 	case c.MinRingSize > c.MaxRingSize:
-		return fmt.Errorf("placement: the min ring size, %d, is above the max ring size, %d", c.MinRingSize, c.MaxRingSize)
+		return fmt.Errorf("the min ring size, %d, is above the max ring size, %d", c.MinRingSize, c.MaxRingSize)
 	case c.HashTag == "":
 		return nil
 	case s.fixedHashTag != "":
-		return fmt.Errorf("placement: %s takes no hash tag: it always uses %s", c.Algorithm, s.fixedHashTag)
+		return fmt.Errorf("%s takes no hash tag: it always uses %s", c.Algorithm, s.fixedHashTag)
 	case !s.takesHashTag:
-		return fmt.Errorf("placement: %s takes no hash tag", c.Algorithm)
+		return fmt.Errorf("%s takes no hash tag", c.Algorithm)
 	case len(c.HashTag) != 2 || max(c.HashTag[0], c.HashTag[1]) > unicode.MaxASCII:
-		return fmt.Errorf("placement: a hash tag is two ASCII characters, such as {}, not %q", c.HashTag)
+		return fmt.Errorf("a hash tag is two ASCII characters, such as {}, not %q", c.HashTag)
 	}
 	return nil
 }

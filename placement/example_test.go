@@ -101,5 +101,5 @@ func ExampleCatalog() {
 	fmt.Println(catalog.Swap(6, nil))
 	// Output:
 	// a
-	// placement: stale version: 6 is older than 7
+	// stale version: 6 is older than 7
 }

@@ -52,11 +52,11 @@ type NodeError struct {
 	Err   error
 }
 
-func (e *NodeError) Error() string { return fmt.Sprintf("placement: node %.80q: %v", e.Name, e.Err) }
+func (e *NodeError) Error() string { return fmt.Sprintf("node %.80q: %v", e.Name, e.Err) }
 
 func (e *NodeError) Unwrap() error { return e.Err }
 
-func unknownNode(name string) error { return fmt.Errorf("placement: %w: %q", ErrUnknownNode, name) }
+func unknownNode(name string) error { return fmt.Errorf("%w: %q", ErrUnknownNode, name) }
 
 // normalized returns n with its default weight and labels of its own.
 func (n Node) normalized() Node {

@@ -72,10 +72,10 @@ type Transfer struct {
 // the number of nodes.
 func NewPlan(ctx context.Context, from, to *Table, config PlanConfig) (*Plan, error) {
 	if from == nil || to == nil {
-		return nil, errors.New("placement: a plan needs two tables")
+		return nil, errors.New("a plan needs two tables")
 	}
 	if config.Replicas < 0 {
-		return nil, fmt.Errorf("placement: replicas must be at least 1, not %d", config.Replicas)
+		return nil, fmt.Errorf("replicas must be at least 1, not %d", config.Replicas)
 	}
 	config.Replicas = max(1, config.Replicas)
 	p := &Plan{from: from, to: to, config: config}

@@ -61,7 +61,7 @@ func New(nodes []Node, config Config) (*Table, error) {
 
 func checkNodeCount(n int) error {
 	if n > MaxNodes {
-		return fmt.Errorf("placement: %d nodes; the limit is %d", n, MaxNodes)
+		return fmt.Errorf("%d nodes; the limit is %d", n, MaxNodes)
 	}
 	return nil
 }
@@ -97,9 +97,9 @@ func (t *Table) finish(build builder) (*Table, error) {
 	}
 	switch t.activeNodes = len(members); {
 	case len(t.nodes) == 0:
-		return nil, fmt.Errorf("placement: %w", ErrNoNodes)
+		return nil, ErrNoNodes
 	case t.activeNodes == 0:
-		return nil, fmt.Errorf("placement: %w to take keys: all are drained", ErrNoNodes)
+		return nil, fmt.Errorf("%w to take keys: all are drained", ErrNoNodes)
 	}
 
 	t.hash = keyhash.Hasher{Func: t.scheme.hash, Tag: cmp.Or(t.config.HashTag, t.scheme.fixedHashTag)}
@@ -108,7 +108,7 @@ func (t *Table) finish(build builder) (*Table, error) {
 		if fault, ok := errors.AsType[*engine.MemberError](err); ok {
 			return nil, &NodeError{int(fault.ID), t.nodes[fault.ID].Name, fault.Err}
 		}
-		return nil, fmt.Errorf("placement: %w", err)
+		return nil, err
 	}
 	t.keyed, _ = t.engine.(*engine.Concatenated)
 	if scaled, ok := t.engine.(engine.Scaled); ok {

@@ -58,11 +58,11 @@ const (
 func (t *Traffic) Add(key string, requests, bytes int64) error {
 	switch {
 	case requests < 0 || bytes < 0:
-		return fmt.Errorf("placement: traffic cannot be negative: %d requests, %d bytes", requests, bytes)
+		return fmt.Errorf("traffic cannot be negative: %d requests, %d bytes", requests, bytes)
 	case requests > MaxTrafficTotal-t.total.Requests || bytes > MaxTrafficTotal-t.total.Bytes:
-		return fmt.Errorf("placement: traffic adds up to more than the limit of %d", int64(MaxTrafficTotal))
+		return fmt.Errorf("traffic adds up to more than the limit of %d", int64(MaxTrafficTotal))
 	case t.total.Keys == MaxTrafficKeys:
-		return fmt.Errorf("placement: traffic has reached the limit of %d keys", MaxTrafficKeys)
+		return fmt.Errorf("traffic has reached the limit of %d keys", MaxTrafficKeys)
 	}
 	entry := t.entryFor(key)
 	entry.requests += requests

@@ -47,7 +47,7 @@ func (w *Workload) adapt(ctx context.Context, config Config) (*Assignment, error
 	if config.MaxMoved != nil {
 		allowed := portion(int64(old.Len()), *config.MaxMoved).Int64()
 		if moves, minGain = allowed-forced, cappedMinGain; moves < 0 {
-			return nil, fmt.Errorf("socialhash: %w: it takes %d of %d to keep %d groups within their bound, and the cap allows %d",
+			return nil, fmt.Errorf("%w: it takes %d of %d to keep %d groups within their bound, and the cap allows %d",
 				ErrTooManyMoves, forced, old.Len(), config.Groups, allowed)
 		}
 	}

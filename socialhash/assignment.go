@@ -35,7 +35,7 @@ type Assignment struct {
 // Add gives a key its group. It refuses to change that of a key that has one.
 func (a *Assignment) Add(key string, group int) error {
 	if group < 0 || group >= MaxGroups {
-		return fmt.Errorf("socialhash: group %d is not from 0 to %d", group, MaxGroups-1)
+		return fmt.Errorf("group %d is not from 0 to %d", group, MaxGroups-1)
 	}
 	if a.keys == nil {
 		a.keys = new(keyset.Set)
@@ -45,7 +45,7 @@ func (a *Assignment) Add(key string, group int) error {
 	if i := int(a.keys.Add(key)); i == len(a.groups) {
 		a.groups, a.count = append(a.groups, int32(group)), max(a.count, group+1)
 	} else if int(a.groups[i]) != group {
-		return fmt.Errorf("socialhash: %.80q is in both group %d and group %d", key, a.groups[i], group)
+		return fmt.Errorf("%.80q is in both group %d and group %d", key, a.groups[i], group)
 	}
 	return nil
 }

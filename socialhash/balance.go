@@ -89,7 +89,7 @@ func Balance(ctx context.Context, nodes []placement.Node, groups []Group, config
 	nodes = slices.DeleteFunc(nodes, func(n placement.Node) bool { return n.Drained })
 	p := &balance.Problem{Tolerance: *cmp.Or(config.Tolerance, new(DefaultTolerance))}
 	if err := cmp.Or(config.check(groups, p.Tolerance), config.describeNodes(p, nodes)); err != nil {
-		return nil, fmt.Errorf("socialhash: %w", err)
+		return nil, err
 	}
 	config.describeGroups(p, groups, nodes)
 	if err := config.checkRoom(p); err != nil {

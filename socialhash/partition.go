@@ -48,13 +48,13 @@ type Config struct {
 func (c *Config) Validate() error {
 	switch {
 	case c.Groups < 1 || c.Groups > MaxGroups:
-		return fmt.Errorf("socialhash: the number of groups is %d, and must be from 1 to %d", c.Groups, MaxGroups)
+		return fmt.Errorf("the number of groups is %d, and must be from 1 to %d", c.Groups, MaxGroups)
 	case c.Objective != "" && c.Objective != Fanout && c.Objective != Cut:
-		return fmt.Errorf("socialhash: the objective %q is neither %s nor %s", c.Objective, Fanout, Cut)
+		return fmt.Errorf("the objective %q is neither %s nor %s", c.Objective, Fanout, Cut)
 	case c.Imbalance != nil && !(*c.Imbalance >= 0 && *c.Imbalance <= MaxGroups):
-		return fmt.Errorf("socialhash: the imbalance is %v, and must be a fraction from 0, such as 0.03", *c.Imbalance)
+		return fmt.Errorf("the imbalance is %v, and must be a fraction from 0, such as 0.03", *c.Imbalance)
 	case c.MaxMoved != nil && !(*c.MaxMoved >= 0 && *c.MaxMoved <= 1):
-		return fmt.Errorf("socialhash: the share that may move is %v, and must be from 0 to 1", *c.MaxMoved)
+		return fmt.Errorf("the share that may move is %v, and must be from 0 to 1", *c.MaxMoved)
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (c *Config) Validate() error {
 var ErrNoFit = errors.New("nothing fits")
 
 func noFitf(format string, args ...any) error {
-	return fmt.Errorf("socialhash: %w: %s", ErrNoFit, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w: %s", ErrNoFit, fmt.Sprintf(format, args...))
 }
 
 // Partition puts every object into a group, and related ones into the same.

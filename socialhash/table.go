@@ -46,7 +46,7 @@ func entryWidth(groups uint32) int { return fingerprintSize + max(1, (bits.Len32
 // names, such as those of a [Plan].
 func NewTable(a *Assignment, nodes []placement.Node, owners []string) (*Table, error) {
 	if a.Len() == 0 {
-		return nil, errors.New("socialhash: the assignment is empty")
+		return nil, errors.New("the assignment is empty")
 	}
 	t := &Table{parameters: parameters{Keys: uint32(a.Len()), Buckets: uint32(a.Len()/keysPerBucket + 1), Groups: uint32(a.Groups())}}
 	for t.width = entryWidth(t.Groups); !t.fill(a); t.Salt++ {
@@ -86,7 +86,7 @@ func (t *Table) fill(a *Assignment) bool {
 // memory of t, and is valid until t is closed.
 func (t *Table) With(nodes []placement.Node, owners []string) (*Table, error) {
 	if len(owners) != int(t.Groups) {
-		return nil, fmt.Errorf("socialhash: the assignment has %d groups, and %d have a node", t.Groups, len(owners))
+		return nil, fmt.Errorf("the assignment has %d groups, and %d have a node", t.Groups, len(owners))
 	}
 	nodes, places, err := checkNodes(nodes)
 	if err != nil {
@@ -97,7 +97,7 @@ func (t *Table) With(nodes []placement.Node, owners []string) (*Table, error) {
 	for g, name := range owners {
 		place, known := places[name]
 		if !known {
-			return nil, fmt.Errorf("socialhash: group %d: %w: %q", g, placement.ErrUnknownNode, name)
+			return nil, fmt.Errorf("group %d: %w: %q", g, placement.ErrUnknownNode, name)
 		}
 		next.owners[g] = uint32(place)
 	}

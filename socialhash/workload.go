@@ -183,7 +183,7 @@ func (b *Builder) Build() (*Workload, error) {
 	defer func() { *b = Builder{} }()
 	b.padWeights(b.Objects())
 	if err := cmp.Or(b.err, b.check()); err != nil {
-		return nil, fmt.Errorf("socialhash: %w", err)
+		return nil, err
 	}
 	w := &Workload{keys: b.keys, weights: b.weights, counts: b.counts}
 	switch {

@@ -203,6 +203,4 @@ func CheckNode(node placement.Node) error {
 }
 
 // Invalid turns an error of package placement into a refusal.
-func Invalid(err error) error {
-	return Errorf(http.StatusBadRequest, "%s", strings.TrimPrefix(err.Error(), "placement: "))
-}
+func Invalid(err error) error { return Errorf(http.StatusBadRequest, "%v", err) }

@@ -44,7 +44,7 @@ func isClusterNode(fields []string) bool {
 func (l *List) addClusterNode(line string, number int) error {
 	node, isMaster, err := placement.ParseClusterNode(line)
 	if err != nil {
-		return l.file.At(number, plainError{err})
+		return l.file.At(number, err)
 	} else if !isMaster {
 		return nil
 	}

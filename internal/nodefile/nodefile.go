@@ -59,23 +59,14 @@ func (l *List) Table(config placement.Config) (*placement.Table, error) {
 	if err == nil {
 		return table, nil
 	}
-	plain := plainError{err}
 	if fault, ok := errors.AsType[*placement.NodeError](err); ok {
-		return nil, l.file.At(l.lines[fault.Index], plain)
+		return nil, l.file.At(l.lines[fault.Index], err)
 	}
 	if errors.Is(err, placement.ErrNoNodes) {
-		return nil, fmt.Errorf("%s: %w", l.file.Name, plain)
+		return nil, fmt.Errorf("%s: %w", l.file.Name, err)
 	}
-	return nil, plain
+	return nil, err
 }
-
-// A plainError drops the name of the package, which means nothing to someone who
-// wrote a file.
-type plainError struct{ error }
-
-func (e plainError) Error() string { return strings.TrimPrefix(e.error.Error(), "placement: ") }
-
-func (e plainError) Unwrap() error { return e.error }
 
 // setWeight takes 0 as drained. It leaves other checks to package placement.
 func setWeight(node *placement.Node, weight int64) error {

@@ -64,7 +64,7 @@ func (f *Flags) Client(log *slog.Logger) (*cluster.Client, error) {
 	}
 	client, err := cluster.NewClient(config)
 	if err != nil {
-		return nil, command.Usagef("--server: %s", strings.TrimPrefix(err.Error(), "cluster: "))
+		return nil, command.Usagef("--server: %v", err)
 	}
 	return client, nil
 }

@@ -82,7 +82,7 @@ func (f *balanceFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	plan, err := socialhash.Balance(cmd.Context(), list.Nodes, groups, f.config)
 	if err != nil {
-		return socialfile.Plain(err)
+		return err
 	}
 	f.explain(cmd, plan, list.Nodes)
 	return command.Write(f.output, func(w *bufio.Writer) error {
@@ -161,7 +161,7 @@ func (f *balanceFlags) writeTable(a *socialhash.Assignment, nodes []placement.No
 	}
 	table, err := socialhash.NewTable(a, nodes, plan.Owners)
 	if err != nil {
-		return socialfile.Plain(err)
+		return err
 	}
 	return command.Write(f.table, func(w *bufio.Writer) error {
 		_, err := table.WriteTo(w)

@@ -48,7 +48,7 @@ func partitionCommand() *cobra.Command {
 func (f *partitionFlags) run(cmd *cobra.Command, args []string) error {
 	f.config.MaxMoved = ifGiven(cmd, "max-moved", &f.maxMoved)
 	if err := f.config.Validate(); err != nil {
-		return command.Usagef("%v", socialfile.Plain(err))
+		return command.Usagef("%v", err)
 	} else if f.previous == "" && (f.moves != "" || f.config.MaxMoved != nil) {
 		return command.Usagef("--moves and --max-moved need --previous")
 	}
@@ -68,7 +68,7 @@ func (f *partitionFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	a, err := socialhash.Partition(cmd.Context(), w, f.config)
 	if err != nil {
-		return socialfile.Plain(err)
+		return err
 	}
 	return command.Write(f.output, func(w *bufio.Writer) error {
 		for key, group := range a.All() {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,7 +88,7 @@ func (f *proxyFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	}
 	p, err := proxy.New(config)
 	if err != nil {
-		return command.Usagef("%s", strings.TrimPrefix(err.Error(), "placement: "))
+		return command.Usagef("%v", err)
 	}
 	follow, err := f.follower(cmd.Context(), config.Source)
 	if err != nil {

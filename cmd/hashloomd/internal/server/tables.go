@@ -64,7 +64,7 @@ func (s *server) build(table api.Table) (*placement.Table, error) {
 	}
 	built, err := table.Build()
 	if err != nil {
-		return nil, api.Errorf(http.StatusConflict, "%v", api.Invalid(err))
+		return nil, api.Errorf(http.StatusConflict, "%v", err)
 	}
 	s.built.Add(table.Digest, built)
 	return built, nil

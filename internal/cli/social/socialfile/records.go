@@ -210,7 +210,7 @@ func (r *records) each(visit func(fields []string) error) error {
 			return r.file.At(number, errors.New("a quote is not closed on its line, and an id cannot hold a line break"))
 		}
 		if err := visit(fields); err != nil {
-			return r.file.At(number, Plain(err))
+			return r.file.At(number, err)
 		}
 		return nil
 	})
@@ -234,13 +234,4 @@ func field(fields []string, place int) string {
 
 func isNumber(text string) bool {
 	return text != "" && strings.Trim(text, "0123456789+-.,eE' ") == "" && strings.ContainsAny(text, "0123456789") && text[0]|0x20 != 'e'
-}
-
-// Plain drops the name of a package from an error, which means nothing to someone who
-// wrote a file.
-func Plain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return errors.New(strings.TrimPrefix(strings.TrimPrefix(err.Error(), "socialhash: "), "placement: "))
 }

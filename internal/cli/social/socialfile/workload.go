@@ -65,7 +65,7 @@ func (r Reader) Read(ctx context.Context, path string) (w *socialhash.Workload, 
 			err = d.check(w)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name, Plain(err))
+			return fmt.Errorf("%s: %w", file.Name, err)
 		}
 		return nil
 	})
