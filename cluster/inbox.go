@@ -17,6 +17,7 @@ const sweepInterval = 500 * time.Millisecond
 var (
 	errReset      = errors.New("the store was wiped or restored; waiting one TTL for its members")
 	errMassExpiry = errors.New("over half the members expired at once; waiting one TTL for them")
+	errMidSweep   = errors.New("members went while the watch was down; waiting a moment in case more follow")
 )
 
 // An inbox holds the service's latest table, and decides when a router may adopt
@@ -76,8 +77,16 @@ func (b *inbox) receiveSnapshot(now time.Time, data []byte) error {
 		}
 		return nil
 	}
-	// A snapshot does not say why nodes have gone, so assume the worse.
-	return b.advance(now, table, b.latest.EditTo(table).Remove)
+	// A snapshot does not say why nodes have gone, so assume the worst: their leases
+	// ran out, and it was taken before etcd had revoked the rest.
+	gone := b.latest.EditTo(table).Remove
+	if err := b.advance(now, table, gone); err != nil {
+		return err
+	}
+	if len(gone) > 0 && !now.Before(b.holdUntil) {
+		b.holdUntil, b.holdReason = now.Add(sweepInterval), errMidSweep
+	}
+	return nil
 }
 
 func (b *inbox) receiveDelta(now time.Time, data []byte) error {
@@ -109,7 +118,7 @@ func (b *inbox) advance(now time.Time, table api.Table, expired []string) error 
 		b.expired[name] = now
 	}
 	if 2*len(b.expired) > members {
-		if b.expired = nil; !now.Before(b.holdUntil) {
+		if b.expired = nil; !now.Before(b.holdUntil) || errors.Is(b.holdReason, errMidSweep) {
 			b.holdUntil, b.holdReason = now.Add(b.ttl), errMassExpiry
 		}
 	}

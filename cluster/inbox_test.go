@@ -101,6 +101,19 @@ func TestTheWaitEndsWhenAllAreBack(t *testing.T) {
 	s.expectWait(0)
 }
 
+func TestSnapshotFromTheMiddleOfASweepIsNotAdopted(t *testing.T) {
+	s := newStory(t, "abc")
+	s.snapshot(api.Stamp{Store: "one", Version: 11}, "ac", false)
+	testenv.Equal(t, "wait", s.inbox.offer(s.now).wait, sweepInterval)
+	s.delta("", "", "ac")
+	s.expectWait(testTTL)
+
+	s = newStory(t, "abc")
+	s.snapshot(api.Stamp{Store: "one", Version: 11}, "ac", false)
+	s.pass(1) // no more follow
+	s.expectWait(0)
+}
+
 func TestResetIsSatOut(t *testing.T) {
 	for store, flagged := range map[string]bool{"one": true, "two": false} {
 		s := newStory(t, "abc")

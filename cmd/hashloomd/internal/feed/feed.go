@@ -142,8 +142,7 @@ func (f *feed) run() {
 		}
 		switch {
 		case f.listener.Expiring():
-			// etcd revokes leases one by one, and routers must see how many went together.
-			time.Sleep(coalescing)
+			f.awaitSweep()
 		case changed:
 			time.Sleep(coalescing - time.Since(lastDelta))
 		}
@@ -151,6 +150,13 @@ func (f *feed) run() {
 			lastDelta = time.Now()
 		}
 	}
+}
+
+// awaitSweep lets etcd finish revoking, since it takes leases one by one and routers
+// must see how many went together. The read waits for a slow disk, as the sleep cannot.
+func (f *feed) awaitSweep() {
+	_ = f.topic.session.Sync(f.topic.session.Context()) // a session that cannot read ends itself
+	time.Sleep(coalescing)
 }
 
 // publish brings everyone up to date, and reports whether that took a delta.
