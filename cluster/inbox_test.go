@@ -101,6 +101,14 @@ func TestTheWaitEndsWhenAllAreBack(t *testing.T) {
 	s.expectWait(0)
 }
 
+func TestThoseAlreadyBackCountAsExpired(t *testing.T) {
+	s := newStory(t, "abc")
+	s.delta("ac", "", "abc")
+	s.expectWait(testTTL)
+	s.delta("b", "", "")
+	s.expectWait(0)
+}
+
 func TestSnapshotFromTheMiddleOfASweepIsNotAdopted(t *testing.T) {
 	s := newStory(t, "abc")
 	s.snapshot(api.Stamp{Store: "one", Version: 11}, "ac", false)

@@ -54,7 +54,8 @@ type Delta struct {
 	Stamp
 	TTL int `json:"ttl"`
 	Edit
-	// Expired names those of the removed nodes whose leases ran out.
+	// Expired names the nodes whose leases ran out. Those that have joined again are
+	// among them, or the slowest to return from an outage would seem to have died alone.
 	Expired []string `json:"expired,omitempty"`
 }
 

@@ -5,7 +5,9 @@ package feed
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -173,8 +175,8 @@ func (f *feed) publish(snapshots *snapshotCache) bool {
 	changed := audience > 0 && (table.Digest != f.last.Digest || table.TTL != f.last.TTL)
 	if changed {
 		delta := api.Delta{Stamp: table.Stamp, TTL: table.TTL, Edit: f.last.EditTo(table)}
-		for _, name := range delta.Remove {
-			if expired[name] {
+		for _, name := range slices.Sorted(maps.Keys(expired)) {
+			if _, listed := f.last.Find(name); listed {
 				delta.Expired = append(delta.Expired, name)
 			}
 		}

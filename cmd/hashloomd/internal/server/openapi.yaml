@@ -233,7 +233,7 @@ components:
           required: [ttl]
           properties:
             ttl: {type: integer}
-            expired: {type: array, items: {type: string}, description: Those of the removed nodes whose leases ran out.}
+            expired: {type: array, items: {type: string}, description: "The nodes whose leases ran out, even if they have joined again."}
     Override:
       type: object
       properties:
