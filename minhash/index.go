@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/hashloom/hashloom/internal/memory"
@@ -157,6 +158,8 @@ func (ix *Index[K]) Delete(key K) bool {
 	return true
 }
 
+var entryBuffers = sync.Pool{New: func() any { return new([]uint32) }}
+
 // Query appends the keys whose sets may well reach the threshold, the most
 // similar first. It finds 99.5% of those right at the threshold, and to do so
 // includes some whose estimate is lower: from 0.66 for a threshold of 0.8.
@@ -166,9 +169,9 @@ func (ix *Index[K]) Query(dst []Match[K], s Signature) []Match[K] {
 	var (
 		compactBuffer [2*DefaultSize + 8]byte
 		hashBuffer    [usualBands]uint64
-		entryBuffer   [128]uint32
+		entryBuffer   = entryBuffers.Get().(*[]uint32)
 	)
-	compact, entries := slices.Grow(ix.layout.pack(compactBuffer[:0], s), 8), entryBuffer[:0]
+	compact, entries := slices.Grow(ix.layout.pack(compactBuffer[:0], s), 8), (*entryBuffer)[:0]
 	for band, hash := range ix.approach(hashBuffer[:0], compact) {
 		entries = ix.tables[band].appendEntries(entries, hash)
 	}
@@ -179,6 +182,8 @@ func (ix *Index[K]) Query(dst []Match[K], s Signature) []Match[K] {
 			dst = append(dst, Match[K]{ix.keys[entry], ix.layout.estimate(equal)})
 		}
 	}
+	*entryBuffer = entries
+	entryBuffers.Put(entryBuffer)
 	slices.SortStableFunc(dst[start:], func(a, b Match[K]) int { return cmp.Compare(b.Similarity, a.Similarity) })
 	return dst
 }

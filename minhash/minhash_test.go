@@ -131,11 +131,16 @@ func TestIndexFindsPairsNearTheThreshold(t *testing.T) {
 }
 
 func TestIndexAgainstScan(t *testing.T) {
+	t.Run("many sets", func(t *testing.T) { indexAgainstScan(t, 700, 300) })
+	t.Run("copies of a few", func(t *testing.T) { indexAgainstScan(t, 150, 4) })
+}
+
+func indexAgainstScan(t *testing.T, keys, sets int) {
 	for range cpu.Paths() {
 		random := rand.New(rand.NewPCG(1, 2))
 		ix, held := testenv.Must(NewIndex[int](IndexConfig{})), map[int][]byte{}
 		for range 1500 {
-			key, base := random.IntN(700), random.IntN(300)
+			key, base := random.IntN(keys), random.IntN(sets)
 			s := integers(base, base+20)
 			if _, had := held[key]; random.IntN(3) == 0 {
 				testenv.Equal(t, "deleted", ix.Delete(key), had)

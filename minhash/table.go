@@ -17,7 +17,10 @@ type table struct {
 	crowdBit uint32
 	crowds   [][]uint32
 	unused   []uint32 // crowds
+	places   []uint32 // of each entry in its crowd; nil until one is sought in a large crowd
 }
+
+const smallCrowd = 64
 
 func (t *table) reset(slots []uint32, capacity int) {
 	*t = table{hashOf: t.hashOf, slots: slots, crowdBit: 1 << bits.Len(uint(capacity))}
@@ -70,7 +73,7 @@ func (t *table) insert(hash uint64, entry uint32) {
 	case *slot == 0:
 		*slot = t.tag(hash) | entry
 	case *slot&t.crowdBit != 0:
-		t.crowds[t.number(*slot)] = append(t.crowds[t.number(*slot)], entry)
+		t.join(t.number(*slot), entry)
 	default:
 		crowd := uint32(len(t.crowds))
 		if last := len(t.unused) - 1; last >= 0 {
@@ -78,9 +81,36 @@ func (t *table) insert(hash uint64, entry uint32) {
 		} else {
 			t.crowds = append(t.crowds, nil)
 		}
-		t.crowds[crowd] = []uint32{t.number(*slot), entry}
+		t.join(crowd, t.number(*slot))
+		t.join(crowd, entry)
 		*slot = t.tag(hash) | t.crowdBit | crowd
 	}
+}
+
+func (t *table) join(number, entry uint32) {
+	if t.places != nil {
+		t.places[entry] = uint32(len(t.crowds[number]))
+	}
+	t.crowds[number] = append(t.crowds[number], entry)
+}
+
+// leave puts the last of a crowd in the place of entry, and returns the rest.
+func (t *table) leave(crowd []uint32, entry uint32) []uint32 {
+	rest, last := crowd[:len(crowd)-1], crowd[len(crowd)-1]
+	if t.places == nil {
+		if len(crowd) <= smallCrowd {
+			crowd[slices.Index(crowd, entry)] = last
+			return rest
+		}
+		t.places = make([]uint32, t.crowdBit)
+		for _, members := range t.crowds {
+			for at, member := range members {
+				t.places[member] = uint32(at)
+			}
+		}
+	}
+	crowd[t.places[entry]], t.places[last] = last, t.places[entry]
+	return rest
 }
 
 func (t *table) remove(entry uint32) {
@@ -88,9 +118,8 @@ func (t *table) remove(entry uint32) {
 	hole := t.find(hash)
 	if slot := t.slots[hole]; slot&t.crowdBit != 0 {
 		number := t.number(slot)
-		crowd := t.crowds[number]
-		crowd[slices.Index(crowd, entry)] = crowd[len(crowd)-1]
-		if t.crowds[number] = crowd[:len(crowd)-1]; len(crowd) == 2 {
+		crowd := t.leave(t.crowds[number], entry)
+		if t.crowds[number] = crowd; len(crowd) == 1 {
 			t.slots[hole], t.crowds[number], t.unused = t.tag(hash)|crowd[0], nil, append(t.unused, number)
 		}
 		return

@@ -24,8 +24,14 @@ type Match[K comparable] struct {
 // quarter differs in at most k/4 bits, so a query reads few of the 65,536 buckets
 // of a quarter: 4 in all up to distance 3, 68 up to 7, and 548 up to 11.
 type Index[K comparable] struct {
-	fingerprints map[K]Fingerprint
-	buckets      map[uint32][]entry[K]
+	filings map[K]filing
+	buckets map[uint32][]entry[K]
+}
+
+// A filing says where a key is, so that deleting it searches no bucket.
+type filing struct {
+	fingerprint Fingerprint
+	places      [blocks]uint32
 }
 
 type entry[K comparable] struct {
@@ -42,33 +48,39 @@ func bucketOf(f Fingerprint, block int) uint32 {
 }
 
 // Len returns the number of keys.
-func (ix *Index[K]) Len() int { return len(ix.fingerprints) }
+func (ix *Index[K]) Len() int { return len(ix.filings) }
 
 // Insert gives key the fingerprint, in place of any that it had.
 func (ix *Index[K]) Insert(key K, f Fingerprint) {
 	if ix.buckets == nil {
-		ix.fingerprints, ix.buckets = map[K]Fingerprint{}, map[uint32][]entry[K]{}
+		ix.filings, ix.buckets = map[K]filing{}, map[uint32][]entry[K]{}
 	}
 	ix.Delete(key)
-	ix.fingerprints[key] = f
+	filed := filing{fingerprint: f}
 	for block := range blocks {
 		bucket := bucketOf(f, block)
-		ix.buckets[bucket] = append(ix.buckets[bucket], entry[K]{f, key})
+		entries := ix.buckets[bucket]
+		ix.buckets[bucket], filed.places[block] = append(entries, entry[K]{f, key}), uint32(len(entries))
 	}
+	ix.filings[key] = filed
 }
 
 // Delete removes key, and reports whether it was there.
 func (ix *Index[K]) Delete(key K) bool {
-	f, found := ix.fingerprints[key]
+	filed, found := ix.filings[key]
 	if !found {
 		return false
 	}
-	delete(ix.fingerprints, key)
-	for block := range blocks {
-		bucket := bucketOf(f, block)
-		at := slices.Index(ix.buckets[bucket], entry[K]{f, key})
-		ix.buckets[bucket] = slices.Delete(ix.buckets[bucket], at, at+1)
+	for block, at := range filed.places {
+		bucket := bucketOf(filed.fingerprint, block)
+		entries := ix.buckets[bucket]
+		last := len(entries) - 1
+		moved := ix.filings[entries[last].key]
+		entries[at], moved.places[block] = entries[last], at
+		ix.filings[entries[last].key] = moved
+		ix.buckets[bucket] = slices.Delete(entries, last, last+1)
 	}
+	delete(ix.filings, key)
 	return true
 }
 
