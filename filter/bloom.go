@@ -74,7 +74,7 @@ func (f *Bloom) HasBytes(key []byte) bool { return f.array.HasKey(view.String(ke
 // Add adds key, and reports whether it was new: whether Has would have said no.
 func (f *Bloom) Add(key string) bool {
 	fresh := f.array.AddKey(key)
-	f.count += oneIf(fresh)
+	f.count += view.Bit[uint64](fresh)
 	return fresh
 }
 

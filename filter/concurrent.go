@@ -76,7 +76,7 @@ func (f *Concurrent) add(hash uint64) bool {
 			fresh = true
 		}
 	}
-	s.added += oneIf(fresh)
+	s.added += view.Bit[uint64](fresh)
 	s.Unlock()
 	return fresh
 }

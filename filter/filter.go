@@ -119,10 +119,3 @@ type hashBatch [batchSize]uint64
 func (b *hashBatch) of(keys []string) []uint64 { return blocked.HashAll(head(keys, batchSize), b[:]) }
 
 func head[T any](items []T, n int) []T { return items[:min(len(items), n)] }
-
-func oneIf(condition bool) uint64 {
-	if condition {
-		return 1
-	}
-	return 0
-}

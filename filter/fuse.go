@@ -83,5 +83,5 @@ func (f *Fuse) Info() Info {
 
 // Estimate is exact for a Fuse, and costs nothing.
 func (f *Fuse) Estimate() Estimate {
-	return Estimate{f.count, math.Ldexp(float64(oneIf(f.count > 0)), -int(f.table.Width))}
+	return Estimate{f.count, math.Ldexp(view.Bit[float64](f.count > 0), -int(f.table.Width))}
 }

@@ -62,7 +62,7 @@ func anyHas(stages []*Bloom, batch []uint64, found []bool) {
 	for _, stage := range stages {
 		stage.HasHashes(batch, inStage[:])
 		for i := range batch {
-			found[i] = oneIf(found[i])|oneIf(inStage[i]) != 0
+			found[i] = view.Bit[uint64](found[i])|view.Bit[uint64](inStage[i]) != 0
 		}
 	}
 }
@@ -110,14 +110,14 @@ func (f *Scalable) Insert(hashes []uint64, fresh []bool) error {
 		var n uint64
 		for i, hash := range batch {
 			unseen[n] = hash
-			n += oneIf(!old[i])
+			n += view.Bit[uint64](!old[i])
 		}
 		last.AddHashes(unseen[:n], added[:])
 		if fresh != nil {
 			n = 0
 			for i := range batch {
-				fresh[start+i] = oneIf(added[n])&^oneIf(old[i]) != 0
-				n += oneIf(!old[i])
+				fresh[start+i] = view.Bit[uint64](added[n])&^view.Bit[uint64](old[i]) != 0
+				n += view.Bit[uint64](!old[i])
 			}
 		}
 		start += len(batch)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/internal/view"
 )
 
@@ -50,7 +51,7 @@ func New(config Config) (*Hasher, error) {
 	}
 	h := &Hasher{empty: emptySignature(size)}
 	for i := range uint64(size) {
-		random := draw(config.Seed, i)
+		random := mixhash.SplitMixAt(config.Seed, i)
 		h.a, h.b = append(h.a, uint32(random)|1), append(h.b, uint32(random>>32))
 	}
 	return h, nil
@@ -64,14 +65,6 @@ func checkSize(size int) (int, error) {
 }
 
 func emptySignature(size int) Signature { return slices.Repeat(Signature{math.MaxUint32}, size) }
-
-// draw returns output i of SplitMix64, counted from 0.
-func draw(seed, i uint64) uint64 {
-	x := seed + (i+1)*0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
 
 // Sign returns the signature of a set of hashes, such as package shingle makes,
 // in the memory of dst. Repeats change nothing. The hashes must look random, so

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/hashloom/hashloom/internal/mixhash"
 )
 
 // An Entry is one place of a sparse vector.
@@ -29,13 +31,13 @@ func (h *Hasher) SignWeighted(dst Signature, vector []Entry) (Signature, error) 
 	dst = h.Sign(dst, nil)
 	least := slices.Repeat([]float64{math.Inf(1)}, len(dst))
 	for _, entry := range vector {
-		logWeight, feature := logarithm(entry.Weight), draw(entry.Feature, 0)
+		logWeight, feature := logarithm(entry.Weight), mixhash.SplitMixAt(entry.Feature, 0)
 		for i := range dst {
 			seed := feature ^ (uint64(h.a[i]) | uint64(h.b[i])<<32)
-			step, offset := gamma(draw(seed, 0)), uniform(uint32(draw(seed, 1)))
+			step, offset := gamma(mixhash.SplitMixAt(seed, 0)), uniform(uint32(mixhash.SplitMixAt(seed, 1)))
 			level := math.Floor(logWeight/step + offset)
-			if rank := logarithm(gamma(draw(seed, 2))) - float64(step*(level-offset+1)); rank < least[i] {
-				least[i], dst[i] = rank, uint32(draw(draw(seed, 3), uint64(int64(level))))
+			if rank := logarithm(gamma(mixhash.SplitMixAt(seed, 2))) - float64(step*(level-offset+1)); rank < least[i] {
+				least[i], dst[i] = rank, uint32(mixhash.SplitMixAt(mixhash.SplitMixAt(seed, 3), uint64(int64(level))))
 			}
 		}
 	}

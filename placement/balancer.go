@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/placement/internal/engine"
 )
@@ -145,7 +146,7 @@ func (b *Balancer) hasRoom(node int) bool {
 func (b *Balancer) overflow(table *Table, key string) int {
 	hash := xxh3.HashString(key)
 	for range overflowProbes {
-		hash = engine.Mix(hash)
+		hash = mixhash.SplitMix(hash)
 		if node := int(table.engine.Owner(hash & table.hash.Max())); b.hasRoom(node) {
 			return node
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"iter"
 
+	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/internal/view"
 	"github.com/hashloom/hashloom/placement/internal/engine"
 )
@@ -112,7 +113,7 @@ func (d *differ) overSamples(count int) iter.Seq2[float64, Volume] {
 		var number [8]byte
 		var key [16]byte
 		for i := range uint64(count) {
-			binary.LittleEndian.PutUint64(number[:], engine.Mix(i))
+			binary.LittleEndian.PutUint64(number[:], mixhash.SplitMix(i))
 			hex.Encode(key[:], number[:])
 			if d.compareKey(view.String(key[:])); !yield(1, Volume{}) {
 				return

@@ -1,5 +1,5 @@
-// Package view reads strings as bytes and bytes as strings without a copy, so
-// that a key method and its Bytes twin share one body.
+// Package view reads a value as another type without a copy, as strings for bytes,
+// so that a key method and its Bytes twin share one body.
 package view
 
 import "unsafe"

@@ -83,13 +83,3 @@ func (s *Scratch) putFirst(id ID, order []ID) []ID {
 	s.order = append(order, carried)
 	return s.order
 }
-
-const goldenGamma = 0x9e3779b97f4a7c15
-
-// Mix is one step of the SplitMix64 generator.
-func Mix(x uint64) uint64 {
-	x += goldenGamma
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/hashloom/hashloom/internal/mixhash"
 )
 
 // A Walk is one member's way through a Maglev table.
@@ -45,7 +47,7 @@ func NewScaledMaglev(members []Member, size int) *ScaledMaglev {
 		hash, weight := xxh3.HashString(m.Name), uint64(m.Weight)
 		return Walk{
 			Start: uint32(hash % uint64(size)),
-			Skip:  uint32(Mix(hash)%uint64(size-1) + 1),
+			Skip:  uint32(mixhash.SplitMix(hash)%uint64(size-1) + 1),
 			Rounds: func(yield func(int) bool) {
 				// Turn k falls in round ceil((k - 1/2) * heaviest / weight).
 				for due := heaviest; yield(int((due + 2*weight - 1) / (2 * weight))); {

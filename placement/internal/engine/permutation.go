@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/zeebo/xxh3"
+import (
+	"github.com/zeebo/xxh3"
+
+	"github.com/hashloom/hashloom/internal/mixhash"
+)
 
 // A permutation is the order in which one member wants the slots. Each step of
 // the mapping can be undone, so either direction takes constant time.
@@ -22,8 +26,8 @@ func newShape(bits int) shape {
 }
 
 func newPermutation(name string) permutation {
-	u := Mix(xxh3.HashString(name))
-	return permutation{stride: uint32(u) | 1, offset: uint32(u >> 32), scramble: uint32(Mix(u)) | 1}
+	u := mixhash.SplitMix(xxh3.HashString(name))
+	return permutation{stride: uint32(u) | 1, offset: uint32(u >> 32), scramble: uint32(mixhash.SplitMix(u)) | 1}
 }
 
 // fold is its own inverse, because it shifts by at least half the width.

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/hashloom/hashloom/internal/mixhash"
 )
 
 // A Point is a member's place on a ring.
@@ -48,7 +50,7 @@ func OwnRing(members []Member, vnodes int) RingSpec {
 		Points: func(name string, points []uint64) {
 			seed := xxh3.HashString(name)
 			for i := range points {
-				points[i] = Mix(seed + uint64(i)*goldenGamma)
+				points[i] = mixhash.SplitMixAt(seed, uint64(i))
 			}
 		},
 	}

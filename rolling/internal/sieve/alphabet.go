@@ -3,6 +3,8 @@ package sieve
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 // An alphabet is the set of bytes in the keys, laid out for vector shuffles. Keys of
@@ -53,7 +55,7 @@ func (s *Sieve) samplePlaces(base unsafe.Pointer, first int, places uint64, hits
 	for grams := s.grams; places != 0; places &= places - 1 {
 		at := first + bits.TrailingZeros64(places)
 		hits[n%batch] = uint16(at)
-		n += oneIf(grams.has(loadAt(base, at) & s.mask * s.factors[0]))
+		n += view.Bit[uint](grams.has(loadAt(base, at) & s.mask * s.factors[0]))
 	}
 	return n
 }

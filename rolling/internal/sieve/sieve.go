@@ -13,6 +13,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"unsafe"
+
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 const (
@@ -166,7 +168,7 @@ func (s *Sieve) sample(text string, hits *[batch]uint16) (n uint, covered int) {
 		return 1, at + s.step
 	}
 	hits[0] = 0
-	return oneIf(s.grams.has(s.gramHash(text))), s.step
+	return view.Bit[uint](s.grams.has(s.gramHash(text))), s.step
 }
 
 // Most time is spent in the two loops below, which stand alone so that their values
@@ -186,16 +188,9 @@ func (s *Sieve) firstShort(base unsafe.Pointer, end int) (at int) {
 func (s *Sieve) sampleLong(base unsafe.Pointer, end int, hits *[batch]uint16) (n uint, at int) {
 	for grams := s.grams; at < end; at += s.step {
 		hits[n%batch] = uint16(at)
-		n += oneIf(grams.has(loadAt(base, at)*s.factors[0] + loadAt(base, at+word)*s.factors[1]))
+		n += view.Bit[uint](grams.has(loadAt(base, at)*s.factors[0] + loadAt(base, at+word)*s.factors[1]))
 	}
 	return n, at
-}
-
-func oneIf(condition bool) uint {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func (s *Sieve) gramHash(text string) uint64 {
