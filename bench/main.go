@@ -16,6 +16,7 @@ import (
 	"github.com/hashloom/hashloom/bench/clusterbench"
 	"github.com/hashloom/hashloom/bench/filterbench"
 	"github.com/hashloom/hashloom/bench/geobench"
+	"github.com/hashloom/hashloom/bench/growthbench"
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/bench/placebench"
 	"github.com/hashloom/hashloom/bench/rollingbench"
@@ -25,6 +26,8 @@ import (
 )
 
 var areas = map[string]func(*harness.Suite){
+	"calls":     growthbench.Calls,
+	"commands":  growthbench.Commands,
 	"geo":       geobench.Geo,
 	"filter":    filterbench.Filter,
 	"hashtable": filterbench.Hashtable,
@@ -37,6 +40,9 @@ var areas = map[string]func(*harness.Suite){
 }
 
 var paths = map[string]cpu.Path{"plain": cpu.Plain, "avx2": cpu.AVX2, "avx512": cpu.AVX512}
+
+// hiddenFeatures makes the programs that a benchmark starts take the same path.
+var hiddenFeatures = map[cpu.Path]string{cpu.Plain: "cpu.avx512f=off,cpu.avx2=off", cpu.AVX2: "cpu.avx512f=off"}
 
 func main() {
 	if err := run(); err != nil {
@@ -61,6 +67,9 @@ func run() error {
 			return fmt.Errorf("this CPU has no path %q; its best is %s", *pathName, cpu.Active)
 		}
 		cpu.Active = path
+		if err := os.Setenv("GODEBUG", hiddenFeatures[path]); err != nil {
+			return err
+		}
 	}
 	all := slices.Sorted(maps.Keys(areas))
 	chosen := flag.Args()

@@ -4,9 +4,7 @@ package clusterbench
 
 import (
 	"net"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -21,25 +19,12 @@ type bench struct {
 // Cluster runs the rows for the service and the proxy.
 func Cluster(s *harness.Suite) {
 	b := bench{Suite: s}
-	b.hashloomd = sync.OnceValue(func() string { return b.build("../cmd/hashloomd") })
+	b.hashloomd = sync.OnceValue(func() string { return b.Build("../cmd/hashloomd") })
 	b.oneJoin()
 	b.allJoin()
 	b.throughput()
 	b.hotKeys()
 	b.killedBackend()
-}
-
-func (b bench) build(dir string) string {
-	path := filepath.Join(b.folder(), filepath.Base(dir))
-	command := exec.Command("go", "build", "-C", dir, "-o", path, ".")
-	command.Stderr = os.Stderr
-	harness.Check(command.Run())
-	return path
-}
-
-// folder returns a new one that lasts as long as the suite.
-func (b bench) folder() string {
-	return harness.Must(os.MkdirTemp(filepath.Dir(b.File("anchor", nil)), ""))
 }
 
 func freeAddresses(n int) []string {

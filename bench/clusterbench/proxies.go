@@ -31,7 +31,7 @@ func (b bench) ours(flags ...string) proxy {
 
 func (b bench) tunedHTTPUtil() proxy {
 	return proxy{"tuned httputil, no routing", func(listen string, backends []string) []string {
-		return append([]string{b.build("clusterbench/plainproxy"), listen}, backends...)
+		return append([]string{b.Build("clusterbench/plainproxy"), listen}, backends...)
 	}}
 }
 
@@ -46,7 +46,7 @@ func (b bench) nginxProxy() proxy {
 
 // nginx returns the command for one process with this in its http block.
 func (b bench) nginx(http string) []string {
-	dir := b.folder()
+	dir := b.Folder()
 	config := b.File(filepath.Base(dir)+".conf", fmt.Appendf(nil, `
 		daemon off; master_process off; pid pid; events { worker_connections 4096; }
 		http {

@@ -29,7 +29,7 @@ var ctx = context.Background()
 
 func (b bench) startDaemon() server {
 	address := freeAddresses(1)[0]
-	daemon := start(address, b.hashloomd(), "serve", "--listen", address, "--data-dir", b.folder())
+	daemon := start(address, b.hashloomd(), "serve", "--listen", address, "--data-dir", b.Folder())
 	harness.Must(newClient(daemon).Configure(ctx, table, placement.Config{}))
 	return daemon
 }

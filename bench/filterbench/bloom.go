@@ -53,7 +53,7 @@ func (f *field) hashed(keys []string) []uint64 {
 
 func (f *field) oursHas(keys []string) (found int) {
 	for _, key := range keys {
-		found += oneIf(f.ours.Has(key))
+		found += view.Bit[int](f.ours.Has(key))
 	}
 	return found
 }
@@ -67,7 +67,7 @@ func (f *field) oursAdd(keys []string) int {
 
 func (f *field) parquetHas(keys []string) (found int) {
 	for _, key := range keys {
-		found += oneIf(f.parquet.Check(xxh3.HashString(key)))
+		found += view.Bit[int](f.parquet.Check(xxh3.HashString(key)))
 	}
 	return found
 }
@@ -87,7 +87,7 @@ func (f *field) parquetHasBatch(keys []string, found []bool) {
 
 func (f *field) classicHas(keys []string) (found int) {
 	for _, key := range keys {
-		found += oneIf(f.classic.Test(view.Bytes(key)))
+		found += view.Bit[int](f.classic.Test(view.Bytes(key)))
 	}
 	return found
 }
@@ -118,7 +118,7 @@ func blooms(s *harness.Suite, size string, n int, large bool) {
 			harness.Peer{Name: "parquet-go", Target: overParquet, Loop: parquet},
 			harness.Peer{Name: "bits-and-blooms", Target: overClassic, Loop: classic})
 	}
-	ifLarge := float64(oneIf(large))
+	ifLarge := view.Bit[float64](large)
 
 	// Queries come first, because the adds make every key a member.
 	race("batch query", batched(func(f *field, keys []string, found []bool) { f.ours.HasBatch(keys, found) }),
@@ -163,7 +163,7 @@ func countFound(f filter.Filter, first, count int) (total int) {
 		}
 		f.HasHashes(hashes[:n], found[:])
 		for _, has := range found[:n] {
-			total += oneIf(has)
+			total += view.Bit[int](has)
 		}
 	}
 	return total

@@ -99,13 +99,6 @@ func inBatches[K any](keys []K, body func(keys []K, found []bool)) harness.Loop 
 		for piece := range slices.Chunk(keys, batch) {
 			body(piece, found)
 		}
-		return oneIf(found[0])
+		return view.Bit[int](found[0])
 	})
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/hashtable"
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 func integers(first, count int) []uint64 {
@@ -101,7 +102,7 @@ func tables[K comparable](s *harness.Suite, name string, n int, generate func(fi
 		c, values := get(), make([]int, batch)
 		s.Race(row, func() harness.Loop {
 			return inBatches(c.hits, func(keys []K, found []bool) { c.ours.GetBatch(keys, values, found) })
-		}, harness.Peer{Name: "cockroachdb/swiss", Target: 2 * float64(oneIf(n > 1000)), Loop: func() harness.Loop { return harness.Over(c.hits, c.swissGet) }})
+		}, harness.Peer{Name: "cockroachdb/swiss", Target: 2 * view.Bit[float64](n > 1000), Loop: func() harness.Loop { return harness.Over(c.hits, c.swissGet) }})
 	}
 	s.Race("Map hit, "+name, func() harness.Loop { return harness.Over(get().hits, get().oursGet) },
 		harness.Peer{Name: "built-in", Target: 1, Loop: func() harness.Loop { return harness.Over(get().hits, get().builtInGet) }})

@@ -17,14 +17,21 @@ func (s *Suite) File(name string, content []byte) string {
 	return path
 }
 
-// Hashloom builds the command from this checkout and returns its path.
-func (s *Suite) Hashloom() string {
-	path := filepath.Join(s.dir, "hashloom")
-	build := exec.Command("go", "build", "-C", "..", "-o", path, "./cmd/hashloom")
-	build.Stderr = os.Stderr
+// Folder makes a folder that lasts as long as the suite, and returns its path.
+func (s *Suite) Folder() string { return Must(os.MkdirTemp(s.dir, "")) }
+
+// Build compiles the program in a folder, without cgo as the README has it, and
+// returns its path.
+func (s *Suite) Build(dir string) string {
+	path := filepath.Join(s.dir, filepath.Base(dir))
+	build := exec.Command("go", "build", "-C", dir, "-o", path, ".")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	Check(build.Run())
 	return path
 }
+
+// Hashloom builds the command from this checkout and returns its path.
+func (s *Suite) Hashloom() string { return s.Build("../cmd/hashloom") }
 
 // Process makes a Loop that runs a program and discards its output.
 func Process(program string, args ...string) Loop {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // A Suite is one run of the benchmarks.
@@ -16,6 +17,8 @@ type Suite struct {
 	rows *regexp.Regexp
 	toy  bool
 	dir  string
+
+	header string // of the table that is being printed
 }
 
 // NewSuite returns a suite that prints the rows that match. In a toy suite the
@@ -38,10 +41,22 @@ func (s *Suite) Size(full, toy int) int {
 // Wants reports whether a row is to be run.
 func (s *Suite) Wants(row string) bool { return s.rows.MatchString(row) }
 
-// Heading starts a table.
+// Heading starts an area.
 func (s *Suite) Heading(area string) {
-	Must(fmt.Fprintf(s.out, "\n## %s\n\n| what | hashloom | peer | its figure | ratio | target |\n|---|--:|---|--:|--:|---|\n", area))
+	s.header = ""
+	Must(fmt.Fprintf(s.out, "\n## %s\n", area))
 }
+
+// Row prints a row, below the header of its table if that is not the last row's.
+func (s *Suite) Row(header string, cells ...string) {
+	if s.header != header {
+		s.header = header
+		Must(fmt.Fprintf(s.out, "\n%s\n", header))
+	}
+	Must(fmt.Fprintf(s.out, "| %s |\n", strings.Join(cells, " | ")))
+}
+
+const comparisons = "| what | hashloom | peer | its figure | ratio | target |\n|---|--:|---|--:|--:|---|"
 
 // A Unit formats a figure.
 type Unit func(float64) string
@@ -53,17 +68,17 @@ func (s *Suite) Compare(row string, unit Unit, ours float64, peer string, theirs
 	if target > 0 {
 		verdict = fmt.Sprintf("%gx %s", target, s.verdict(ratio >= target))
 	}
-	Must(fmt.Fprintf(s.out, "| %s | %s | %s | %s | %sx | %s |\n", row, unit(ours), peer, unit(theirs), round(ratio), verdict))
+	s.Row(comparisons, row, unit(ours), peer, unit(theirs), Times(ratio), verdict)
 }
 
 // Figure prints a figure that has neither peer nor target.
 func (s *Suite) Figure(row string, unit Unit, ours float64) {
-	Must(fmt.Fprintf(s.out, "| %s | %s | | | | |\n", row, unit(ours)))
+	s.Row(comparisons, row, unit(ours), "", "", "", "")
 }
 
 // AtMost prints a figure that has a limit and no peer.
 func (s *Suite) AtMost(row string, unit Unit, ours, limit float64) {
-	Must(fmt.Fprintf(s.out, "| %s | %s | | | | at most %s %s |\n", row, unit(ours), unit(limit), s.verdict(ours <= limit)))
+	s.Row(comparisons, row, unit(ours), "", "", "", "at most "+unit(limit)+" "+s.verdict(ours <= limit))
 }
 
 func (s *Suite) verdict(met bool) string {
@@ -87,6 +102,17 @@ func Nanoseconds(ns float64) string {
 	return round(ns) + " s"
 }
 
+// Bytes is the Unit of byte counts that vary widely.
+func Bytes(bytes float64) string {
+	if bytes < 1000 {
+		return Count(bytes) + " B"
+	}
+	if bytes < 1e6 {
+		return round(bytes/1e3) + " kB"
+	}
+	return MB(bytes)
+}
+
 // KiB is a Unit of byte counts.
 func KiB(bytes float64) string { return round(bytes/1024) + " KiB" }
 
@@ -95,6 +121,9 @@ func MB(bytes float64) string { return round(bytes/1e6) + " MB" }
 
 // Percent is the Unit of fractions.
 func Percent(fraction float64) string { return round(100*fraction) + "%" }
+
+// Times is the Unit of ratios.
+func Times(ratio float64) string { return round(ratio) + "x" }
 
 // Count is the Unit of whole numbers.
 func Count(n float64) string { return strconv.Itoa(int(n)) }
