@@ -50,30 +50,3 @@ func (c Circle) halfWidth() float64 {
 	}
 	return math.Asin(sine) / radians
 }
-
-func (c Circle) relate(cell Cell, _ int) relation {
-	box := cell.Box()
-	if gapTo(box, c.Centre) > c.angle()*EarthRadius {
-		return apart
-	}
-	antipode := Point{-c.Centre.Lat, c.Centre.Lon - math.Copysign(180, c.Centre.Lon)}
-	const antipodeError = 1 // metres; the haversine is flat there
-	if math.Pi*EarthRadius-gapTo(box, antipode) <= c.Metres-antipodeError {
-		return inside
-	}
-	return astride
-}
-
-// gapTo returns the metres from p to the nearest point of a cell's box.
-func gapTo(box Box, p Point) float64 {
-	lon := p.Lon
-	if !box.spans(lon) {
-		if lon = box.West; lonGap(p.Lon, box.East) < lonGap(p.Lon, box.West) {
-			lon = box.East
-		}
-	}
-	// The nearest point of a meridian lies towards the pole, and may be beyond it.
-	foot := math.Atan2(math.Sin(p.Lat*radians), cosDegrees(p.Lat)*math.Cos((lon-p.Lon)*radians)) / radians
-	along := func(lat float64) float64 { return Distance(p, Point{max(box.South, min(lat, box.North)), lon}) }
-	return min(along(foot), along(box.South), along(box.North))
-}

@@ -17,17 +17,8 @@ const (
 // A Region is a [Circle] or a [Box].
 type Region interface {
 	Validate() error
-	// relate may take the region as all the cells of so many bits that it touches.
-	relate(cell Cell, bits int) relation
+	outline() outline
 }
-
-type relation uint8
-
-const (
-	apart relation = iota
-	astride
-	inside
-)
 
 // CoverConfig says how closely a cover fits. The zero value gives up to
 // [DefaultCoverRanges] ranges.
@@ -94,15 +85,16 @@ func Cover(region Region, config CoverConfig) ([]Range, error) {
 	case maxRanges < 1 || maxRanges > MaxCoverRanges:
 		return nil, fmt.Errorf("a cover has from 1 to %d ranges, not %d", MaxCoverRanges, maxRanges)
 	case config.Bits > 0:
-		ranges, fits := coverAt(region, config.Bits, MaxCoverRanges)
+		ranges, fits := coverAt(region.outline(), config.Bits, MaxCoverRanges)
 		if !fits {
 			return nil, fmt.Errorf("the cover would pass the limit of %d ranges; lower the precision", MaxCoverRanges)
 		}
 		return ranges, nil
 	}
 	var best []Range
-	for bits := 1; bits <= MaxChars*CharBits; bits++ {
-		ranges, fits := coverAt(region, bits, maxRanges)
+	outline := region.outline()
+	for bits := outline.finestWithin(maxRanges); bits <= MaxChars*CharBits; bits++ {
+		ranges, fits := coverAt(outline, bits, maxRanges)
 		if !fits {
 			break
 		}
@@ -111,14 +103,15 @@ func Cover(region Region, config CoverConfig) ([]Range, error) {
 	return best, nil
 }
 
-func coverAt(region Region, bits, maxRanges int) (ranges []Range, fits bool) {
+func coverAt(o outline, bits, maxRanges int) (ranges []Range, fits bool) {
+	o = o.widened(bits)
 	// An edge that runs just inside a row of cells costs visits and adds no range.
 	visits := 4096 + 16*maxRanges
 	var walk func(key uint64, depth int) bool
 	walk = func(key uint64, depth int) bool {
 		span := uint64(math.MaxUint64) >> depth
 		visits--
-		switch relation := region.relate(cellOfKey(key, depth), bits); {
+		switch relation := o.relate(cellOfKey(key, depth)); {
 		case relation == apart:
 		case relation == astride && depth < bits:
 			return visits > 0 && walk(key, depth+1) && walk(key+span/2+1, depth+1)
@@ -131,17 +124,4 @@ func coverAt(region Region, bits, maxRanges int) (ranges []Range, fits bool) {
 	}
 	fits = walk(0, 0)
 	return ranges, fits
-}
-
-func (b Box) relate(cell Cell, bits int) relation {
-	result := apart
-	for _, r := range b.appendRects(make([]rect, 0, maxRects)) {
-		low, high := Cell{r.x0, r.y0, MaxBits}.Parent(bits).rect(), Cell{r.x1, r.y1, MaxBits}.Parent(bits).rect()
-		if touched := (rect{low.x0, high.x1, low.y0, high.y1}); touched.holds(cell.rect()) {
-			return inside
-		} else if touched.meets(cell.rect()) {
-			result = astride
-		}
-	}
-	return result
 }
