@@ -68,16 +68,6 @@ func (m *Map[K, V]) hashAll(keys []K, hashes []uint64) {
 	}
 }
 
-// prefetch asks for the control bytes and first slots of up to prefetchStep keys.
-func (m *Map[K, V]) prefetch(keys []K) {
-	var addresses [2 * prefetchStep]unsafe.Pointer
-	for i, key := range keys {
-		home := m.home(m.hash(key))
-		addresses[2*i], addresses[2*i+1] = unsafe.Pointer(&m.control[home]), unsafe.Pointer(&m.slots[home])
-	}
-	prefetch.Lines(addresses[:2*len(keys)])
-}
-
 // guessAll finds the first slot whose tag matches each hash, and prefetches it.
 func (m *Map[K, V]) guessAll(hashes []uint64, guesses []int) {
 	var addresses [batchSize]unsafe.Pointer
@@ -104,16 +94,19 @@ func (m *Map[K, V]) guessAll(hashes []uint64, guesses []int) {
 // prefetchStrings asks for both ends of the keys in the guessed slots.
 func (m *Map[K, V]) prefetchStrings(guesses []int) {
 	var addresses [2 * batchSize]unsafe.Pointer
-	n := 0
+	ends := addresses[:0]
 	for _, at := range guesses {
-		if at < 0 {
-			continue
-		}
-		if key := *(*string)(unsafe.Pointer(&m.slots[at].key)); key != "" {
-			addresses[n] = unsafe.Pointer(unsafe.StringData(key))
-			addresses[n+1] = unsafe.Add(addresses[n], len(key)-1)
-			n += 2
+		if at >= 0 {
+			ends = appendEnds(ends, *(*string)(unsafe.Pointer(&m.slots[at].key)))
 		}
 	}
-	prefetch.Lines(addresses[:n])
+	prefetch.Lines(ends)
+}
+
+func appendEnds(addresses []unsafe.Pointer, key string) []unsafe.Pointer {
+	if key == "" {
+		return addresses
+	}
+	start := unsafe.Pointer(unsafe.StringData(key))
+	return append(addresses, start, unsafe.Add(start, len(key)-1))
 }

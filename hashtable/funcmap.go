@@ -24,6 +24,12 @@ func NewFuncMap[K, V any](sizeHint int, hash func(maphash.Seed, K) uint64, equal
 
 func (m *FuncMap[K, V]) hash(key K) uint64 { return scramble(m.hashKey(m.keySeed, key), m.seed) }
 
+func (m *FuncMap[K, V]) hashSlots(slots []*slot[K, V], hashes []uint64) {
+	for i, s := range slots {
+		hashes[i] = m.hash(s.key)
+	}
+}
+
 // find is that of Map, which a call to compare keys would slow.
 func (m *FuncMap[K, V]) find(key K) (index int, hash uint64) {
 	hash, mask := m.hash(key), len(m.slots)-1
@@ -55,7 +61,7 @@ func (m *FuncMap[K, V]) Put(key K, value V) {
 	case i >= 0:
 		m.slots[i] = slot[K, V]{value, key}
 	case m.room == 0:
-		m.rebuild(m.hash)
+		m.rebuild(m.hashSlots)
 		m.Put(key, value)
 	default:
 		*m.claim(hash) = slot[K, V]{value, key}
@@ -66,7 +72,7 @@ func (m *FuncMap[K, V]) Put(key K, value V) {
 func (m *FuncMap[K, V]) Delete(key K) bool {
 	i, _ := m.find(key)
 	if i >= 0 && m.release(i) {
-		m.rebuild(m.hash)
+		m.rebuild(m.hashSlots)
 	}
 	return i >= 0
 }

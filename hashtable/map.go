@@ -1,25 +1,12 @@
 package hashtable
 
 import (
-	"hash/maphash"
 	"iter"
-	"reflect"
 	"runtime"
 	"unsafe"
 
-	"github.com/hashloom/hashloom/internal/mixhash"
+	"github.com/hashloom/hashloom/internal/prefetch"
 )
-
-// A keyKind says how keys are hashed.
-type keyKind uint8
-
-const (
-	otherKeys keyKind = iota
-	integerKeys
-	stringKeys
-)
-
-var otherSeed = maphash.MakeSeed()
 
 // A Map is a hash table with open addressing. Its keys compare as those of the
 // built-in map do.
@@ -30,37 +17,26 @@ type Map[K comparable, V any] struct {
 
 // NewMap returns a map with room for sizeHint entries.
 func NewMap[K comparable, V any](sizeHint int) *Map[K, V] {
-	m := new(Map[K, V])
-	switch kind := reflect.TypeFor[K]().Kind(); {
-	case kind == reflect.String:
-		m.kind = stringKeys
-	case kind >= reflect.Int && kind <= reflect.Uintptr && unsafe.Sizeof(*new(K)) >= 4:
-		m.kind = integerKeys
-	}
+	m := &Map[K, V]{kind: kindOf[K]()}
 	m.init(sizeHint)
 	return m
 }
 
-// reseed gives a good hash an order of the table's own.
-func reseed(hash, seed uint64) uint64 { return (hash ^ seed) * 0xd6e8feb86659fd93 }
+func (m *Map[K, V]) hash(key K) uint64 { return hashOf(key, m.kind, m.seed) }
 
-// scramble hashes any word. One product would leave patterns in the keys, such as
-// a common stride, as runs of slots.
-func scramble(word, seed uint64) uint64 {
-	return mixhash.Fold(mixhash.Fold(word^seed, 0x9e3779b97f4a7c15), 0xd6e8feb86659fd93)
-}
-
-// The tests of size are constant, so each type of key keeps only its own case.
-func (m *Map[K, V]) hash(key K) uint64 {
-	switch size := unsafe.Sizeof(key); {
-	case size == 8 && m.kind == integerKeys:
-		return scramble(*(*uint64)(unsafe.Pointer(&key)), m.seed)
-	case size == 4 && m.kind == integerKeys:
-		return scramble(uint64(*(*uint32)(unsafe.Pointer(&key))), m.seed)
-	case size == unsafe.Sizeof("") && m.kind == stringKeys:
-		return reseed(secret.Sum(*(*string)(unsafe.Pointer(&key))), m.seed)
+// hashSlots is what a rebuild calls. Strings lie anywhere, so it fetches them together.
+func (m *Map[K, V]) hashSlots(slots []*slot[K, V], hashes []uint64) {
+	if m.kind == stringKeys && len(m.slots) > cachedSlots {
+		var addresses [2 * moveBatch]unsafe.Pointer
+		ends := addresses[:0]
+		for _, s := range slots {
+			ends = appendEnds(ends, *(*string)(unsafe.Pointer(&s.key)))
+		}
+		prefetch.Lines(ends)
 	}
-	return reseed(maphash.Comparable(otherSeed, key), m.seed)
+	for i, s := range slots {
+		hashes[i] = hashOf(s.key, m.kind, m.seed)
+	}
 }
 
 // find returns the slot of key, or nil, with its index, and the hash of key.
@@ -111,7 +87,7 @@ func (m *Map[K, V]) Put(key K, value V) {
 
 func (m *Map[K, V]) insert(key K, value V, hash uint64) {
 	if m.room == 0 {
-		m.rebuild(m.hash)
+		m.rebuild(m.hashSlots)
 		hash = m.hash(key)
 	}
 	*m.claim(hash) = slot[K, V]{value, key}
@@ -122,7 +98,7 @@ func (m *Map[K, V]) insert(key K, value V, hash uint64) {
 func (m *Map[K, V]) Delete(key K) bool {
 	_, i, _ := m.find(key)
 	if i >= 0 && m.release(i) {
-		m.rebuild(m.hash)
+		m.rebuild(m.hashSlots)
 	}
 	return i >= 0
 }
@@ -143,9 +119,6 @@ func (m *Map[K, V]) All() iter.Seq2[K, V] {
 		return m.Get(key)
 	})
 }
-
-// isNaN reports whether key is one that no lookup can find.
-func isNaN[K comparable](key K) bool { return key != key } //nolint:gocritic // that is the test
 
 // Keys iterates as [Map.All] does.
 func (m *Map[K, V]) Keys() iter.Seq[K] { return keys(m.All()) }

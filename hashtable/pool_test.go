@@ -62,3 +62,33 @@ func TestPicksAreUniformAndRepeatable(t *testing.T) {
 		}
 	}
 }
+
+func TestPoolMayChangeWhileIterated(t *testing.T) {
+	p, produced := hashtable.NewPool[int](), map[int]bool{}
+	for key := range 1000 {
+		p.Insert(key)
+	}
+	for key := range p.All() {
+		testenv.Equal(t, "its twin or itself came before", produced[key/2], false)
+		produced[key/2] = true
+		p.Delete(key ^ 1)
+	}
+	testenv.Equal(t, "keys", len(produced), 500)
+}
+
+// Among so many keys, some hundred pairs share a digest.
+func TestLargePoolTellsKeysApart(t *testing.T) {
+	const n = 1 << 20
+	p := hashtable.NewPool[int]()
+	for key := range n {
+		p.Insert(key)
+	}
+	for key := 0; key < n; key += 2 {
+		p.Delete(key)
+	}
+	for key := range n {
+		if p.Has(key) != (key%2 == 1) {
+			t.Fatalf("the pool is wrong about %d", key)
+		}
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/hashloom/hashloom/internal/memory"
-	"github.com/hashloom/hashloom/internal/mixhash"
 )
 
 // A control byte says what its slot holds. That of a live slot is 0x80 plus seven
@@ -22,12 +21,10 @@ const (
 const (
 	windowSize = 8
 	minSlots   = windowSize
-	keptBytes  = 64 << 10 // a table up to this size is not worth shrinking
+	keptBytes  = 64 << 10 // a table up to this size grows fourfold, and is not worth shrinking
 	lowBits    = 0x0101010101010101
 	highBits   = 0x8080808080808080
 )
-
-var secret = mixhash.Random()
 
 // The value comes first, because an empty last field would be padded.
 type slot[K, V any] struct {
@@ -123,21 +120,43 @@ func (t *table[K, V]) release(i int) (sparse bool) {
 	t.count--
 	setControl(t.control, i, mark)
 	t.slots[i] = slot[K, V]{}
-	return t.count < len(t.slots)/8 && uintptr(len(t.slots))*(1+unsafe.Sizeof(t.slots[0])) > keptBytes
+	return t.count < len(t.slots)/8 && !t.isSmall(len(t.slots))
 }
 
-// rebuild moves the entries to new arrays, with room for half as many again.
-func (t *table[K, V]) rebuild(hash func(K) uint64) {
-	control, slots := t.control, t.slots
-	t.allocate(slotsFor(t.count + t.count/2 + 1))
-	if len(t.slots) < len(slots) {
+func (t *table[K, V]) isSmall(slots int) bool {
+	return uintptr(slots)*(1+unsafe.Sizeof(t.slots[0])) <= keptBytes
+}
+
+const moveBatch = 64
+
+// rebuild moves the entries to new arrays, with room for half as many again. They
+// go in batches, so that their cache misses overlap.
+func (t *table[K, V]) rebuild(hash func(slots []*slot[K, V], hashes []uint64)) {
+	control, slots, count := t.control, t.slots, t.count
+	size := slotsFor(count + count/2 + 1)
+	switch {
+	case size < len(slots):
 		// Keys put back in the order that the larger table had would pile up.
 		t.seed = rand.Uint64()
+	case size > len(slots) && t.isSmall(2*size):
+		size *= 2
 	}
-	for i := 0; i < len(slots); i += windowSize {
-		for set := uint64(windowAt(control, i)) & highBits; set != 0; set &= set - 1 {
-			old := &slots[i+first(set)]
-			*t.claim(hash(old.key)) = *old
+	t.allocate(size)
+	batch := new(struct {
+		slots  [moveBatch]*slot[K, V]
+		hashes [moveBatch]uint64
+	})
+	for i := 0; i < len(slots); {
+		n := 0
+		for ; i < len(slots) && n <= moveBatch-windowSize; i += windowSize {
+			for set := uint64(windowAt(control, i)) & highBits; set != 0; set &= set - 1 {
+				batch.slots[n] = &slots[i+first(set)]
+				n++
+			}
+		}
+		hash(batch.slots[:n], batch.hashes[:n])
+		for j, old := range batch.slots[:n] {
+			*t.claim(batch.hashes[j]) = *old
 		}
 	}
 }
