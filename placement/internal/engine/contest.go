@@ -108,6 +108,16 @@ func (c *contest) rank(s *Scratch, n int, admit func([]entrant, bar) []entrant) 
 }
 
 func sortEntrants(entrants []entrant) {
+	if len(entrants) <= 24 { // the usual case, in which calls to compare would take most of the time
+		for i := 1; i < len(entrants); i++ {
+			e, at := entrants[i], i
+			for ; at > 0 && e.beats(&entrants[at-1]); at-- {
+				entrants[at] = entrants[at-1]
+			}
+			entrants[at] = e
+		}
+		return
+	}
 	slices.SortFunc(entrants, func(a, b entrant) int {
 		if a.beats(&b) {
 			return -1

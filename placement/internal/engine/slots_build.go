@@ -106,7 +106,7 @@ func (t *Slots) challenge(slot uint32, seat int, rank uint32, seatOf []uint16) {
 			if standing(heldRank, held) < standing(rank, seat) {
 				return
 			}
-		} else if holder, challenger := t.entrantAt(held, heldRank), t.entrantAt(seat, rank); holder.beats(&challenger) {
+		} else if incumbent, challenger := t.entrantAt(held, heldRank), t.entrantAt(seat, rank); incumbent.beats(&challenger) {
 			return
 		}
 	}

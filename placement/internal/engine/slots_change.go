@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hashloom/hashloom/internal/view"
+)
 
 // A Change happens at one place in the list of members. A new weight is a
 // leave and a join.
@@ -46,10 +50,40 @@ func (t *Slots) Apply(change Change, members []Member) *Slots {
 		next.settleUnclaimed()
 	}
 	if change.Joined {
-		p, seatOf := joiner[0].permutation(), next.seatsByID()
-		for rank := range next.reach(change.Seat) {
-			next.challenge(next.shape.slot(p, rank), change.Seat, rank, seatOf)
-		}
+		next.admit(change.Seat)
 	}
 	return &next
+}
+
+// admit lets a new member challenge for each slot that it could win.
+func (t *Slots) admit(seat int) {
+	sh, p, reach := t.shape, t.seats[seat].permutation(), t.reach(seat)
+	if t.logs != nil {
+		seatOf := t.seatsByID()
+		for rank := range reach {
+			t.challenge(sh.slot(p, rank), seat, rank, seatOf)
+		}
+		return
+	}
+	holders := make([]holder, t.idCount())
+	for i := range t.seats {
+		holders[t.seats[i].id] = holder{t.seats[i].ranking, uint32(view.Bit[uint](i > seat))}
+	}
+	sh.challengeEquals(t.owners, holders, claimant{p, t.seats[seat].id}, reach)
+}
+
+type holder struct {
+	ranking
+	losesTies uint32
+}
+
+// challengeEquals has no branch that depends on who wins.
+func (sh shape) challengeEquals(owners []ID, holders []holder, c claimant, reach uint32) {
+	for rank := range reach {
+		slot := sh.slot(c.permutation, rank)
+		owner := owners[slot]
+		h := &holders[owner]
+		wins := view.Bit[uint](rank < sh.rank(h.ranking, sh.fold(slot))+h.losesTies)
+		owners[slot] = owner ^ (owner^c.id)&-ID(wins)
+	}
 }
