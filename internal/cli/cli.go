@@ -19,9 +19,12 @@ import (
 )
 
 // Main runs the command on the program's arguments and returns its exit code.
-func Main() int {
+func Main() int { return command.Run(Command()) }
+
+// Command returns hashloom with all its commands.
+func Command() *cobra.Command {
 	cobra.EnableCommandSorting = false // the main job comes first
-	return command.Run(command.Group("hashloom", "The hashing that distributed systems run on",
+	return command.Group("hashloom", "The hashing that distributed systems run on",
 		place.Command(),
 		cluster.Command(),
 		social.Command(),
@@ -32,5 +35,5 @@ func Main() int {
 		delta.Command(),
 		similar.Command(),
 		geo.Command(),
-	))
+	)
 }

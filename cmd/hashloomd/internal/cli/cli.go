@@ -12,9 +12,12 @@ import (
 )
 
 // Main runs the command on the program's arguments and returns its exit code.
-func Main() int {
-	return command.Run(command.Group("hashloomd", "Live placement tables, and a proxy that routes by them",
-		serveCommand(), proxyCommand(), demoCommand()))
+func Main() int { return command.Run(Command()) }
+
+// Command returns hashloomd with all its commands.
+func Command() *cobra.Command {
+	return command.Group("hashloomd", "Live placement tables, and a proxy that routes by them",
+		serveCommand(), proxyCommand(), demoCommand())
 }
 
 type logFlag bool
