@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [commands]
+
 linters:
   default: standard
   enable:
