@@ -2,12 +2,10 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/natefinch/atomic"
 )
@@ -18,6 +16,7 @@ type File struct {
 	file        *os.File
 	path        string // as the caller gave it, for errors
 	destination string // empty if written directly
+	remove      func()
 
 	written, sent int64 // bytes, and those on their way to the disk
 }
@@ -42,7 +41,7 @@ func Create(path string) (*File, error) {
 	}
 
 	f := &File{path: path, destination: destination}
-	err = track(filepath.Dir(destination), func(temporary string) (err error) {
+	f.remove, err = stage(filepath.Dir(destination), func(temporary string) (err error) {
 		mode := fs.FileMode(0o666)
 		if info != nil {
 			mode = info.Mode().Perm()
@@ -70,18 +69,35 @@ func (f *File) Write(p []byte) (int, error) {
 }
 
 // Commit syncs the file and puts it in place.
-func (f *File) Commit() error {
-	if f.destination == "" {
-		return f.file.Close()
+func (f *File) Commit() error { return CommitAll(f) }
+
+// CommitAll syncs all the files, and only then puts them in place.
+func CommitAll(files ...*File) error {
+	for _, f := range files {
+		defer f.Discard()
 	}
-	defer f.Discard()
-	if err := errors.Join(f.named(f.file.Sync()), f.named(f.file.Close())); err != nil {
-		return err
+	for _, f := range files {
+		if f.destination != "" {
+			if err := f.file.Sync(); err != nil {
+				return f.named(err)
+			}
+		}
+		if err := f.file.Close(); err != nil {
+			return f.named(err)
+		}
 	}
-	if err := atomic.ReplaceFile(f.file.Name(), f.destination); err != nil {
-		return err
+	// An interrupt waits, so that it cannot leave half of the files replaced.
+	pendingMu.Lock()
+	defer pendingMu.Unlock()
+	for _, f := range files {
+		if f.destination == "" {
+			continue
+		}
+		if err := atomic.ReplaceFile(f.file.Name(), f.destination); err != nil {
+			return f.named(err)
+		}
+		syncDir(filepath.Dir(f.destination))
 	}
-	syncDir(filepath.Dir(f.destination))
 	return nil
 }
 
@@ -89,7 +105,7 @@ func (f *File) Commit() error {
 func (f *File) Discard() {
 	_ = f.file.Close()
 	if f.destination != "" {
-		forget(f.file.Name())
+		f.remove()
 	}
 }
 
@@ -99,6 +115,9 @@ func (f *File) named(err error) error { return renamed(err, f.path) }
 func renamed(err error, path string) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return &fs.PathError{Op: pathErr.Op, Path: path, Err: pathErr.Err}
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return &fs.PathError{Op: linkErr.Op, Path: path, Err: linkErr.Err}
 	}
 	return err
 }
@@ -122,39 +141,5 @@ func syncDir(path string) {
 	if dir, err := os.Open(path); err == nil {
 		_ = dir.Sync()
 		_ = dir.Close()
-	}
-}
-
-var (
-	pendingMu sync.Mutex
-	pending   = map[string]bool{}
-)
-
-// track has create make something under a new hidden name in dir, and notes it
-// for Abandon.
-func track(dir string, create func(path string) error) error {
-	path := filepath.Join(dir, ".hashloom-"+rand.Text())
-	pendingMu.Lock()
-	defer pendingMu.Unlock()
-	err := create(path)
-	if err == nil {
-		pending[path] = true
-	}
-	return err
-}
-
-func forget(path string) {
-	pendingMu.Lock()
-	defer pendingMu.Unlock()
-	_ = os.RemoveAll(path)
-	delete(pending, path)
-}
-
-// Abandon removes all that is not committed, for a program about to exit. Later
-// calls into the package block.
-func Abandon() {
-	pendingMu.Lock()
-	for path := range pending {
-		_ = os.RemoveAll(path)
 	}
 }

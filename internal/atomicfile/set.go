@@ -3,6 +3,7 @@ package atomicfile
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -14,25 +15,49 @@ import (
 type Set struct {
 	dir, staging string
 	names        []string
+
+	removeStaging, removeDirs func()
 }
 
 // CreateSet starts files of these plain names in dir, which it makes if need be.
 // They replace whatever has their names; links are not followed.
 func CreateSet(dir string, names []string) (*Set, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && info.IsDir() {
 			return nil, fmt.Errorf("%s is a folder", filepath.Join(dir, name))
 		}
 	}
+	missing := missingDirs(dir)
 	s := &Set{dir: dir, names: names}
-	err := track(dir, func(path string) error {
+	s.removeDirs = Guard(func() {
+		for _, made := range missing {
+			_ = os.Remove(made) // this fails once the files are in it
+		}
+	})
+	var err error
+	s.removeStaging, err = stage(dir, func(path string) error {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return err
+		}
 		s.staging = path
 		return os.Mkdir(path, 0o700)
 	})
-	return s, renamed(err, dir)
+	if err != nil {
+		s.removeDirs()
+		return nil, renamed(err, dir)
+	}
+	return s, nil
+}
+
+// missingDirs lists dir and the folders above it as far as they do not exist.
+func missingDirs(dir string) (missing []string) {
+	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
 }
 
 // Append adds data to the file with the i-th name.
@@ -74,7 +99,7 @@ func (s *Set) Commit() error {
 	defer pendingMu.Unlock()
 	for _, name := range s.names {
 		if err := atomic.ReplaceFile(filepath.Join(s.staging, name), filepath.Join(s.dir, name)); err != nil {
-			return err
+			return renamed(err, filepath.Join(s.dir, name))
 		}
 	}
 	syncDir(s.dir)
@@ -82,4 +107,7 @@ func (s *Set) Commit() error {
 }
 
 // Discard drops what was written. It does nothing after Commit.
-func (s *Set) Discard() { forget(s.staging) }
+func (s *Set) Discard() {
+	s.removeStaging()
+	s.removeDirs()
+}

@@ -1,6 +1,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,10 @@ import (
 )
 
 // A Tree is a new folder, which appears with all its files or not at all.
-type Tree struct{ path, staging string }
+type Tree struct {
+	path, staging string
+	remove        func()
+}
 
 // CreateTree starts a folder. It replaces nothing but an empty one.
 func CreateTree(path string) (*Tree, error) {
@@ -18,7 +22,8 @@ func CreateTree(path string) (*Tree, error) {
 		return nil, fmt.Errorf("%s is in the way; name a new or empty folder", path)
 	}
 	t := &Tree{path: filepath.Clean(path)}
-	err := track(filepath.Dir(t.path), func(staging string) error {
+	var err error
+	t.remove, err = stage(filepath.Dir(t.path), func(staging string) error {
 		t.staging = staging
 		return os.Mkdir(staging, 0o777)
 	})
@@ -42,7 +47,7 @@ func (t *Tree) Copy(name, source string) error {
 	}
 	size, err := io.Copy(to, from)
 	startWriteback(to, 0, size)
-	return errors.Join(err, to.Close())
+	return renamed(cmp.Or(err, to.Close()), filepath.Join(t.path, name))
 }
 
 func (t *Tree) create(path string, mode fs.FileMode) (*os.File, error) {
@@ -70,18 +75,21 @@ func (t *Tree) Commit() error {
 		return errors.Join(file.Sync(), file.Close())
 	})
 	if err != nil {
-		return err
+		return renamed(err, t.path)
 	}
+	// An interrupt waits, so that it cannot empty the folder as it is put in place.
+	pendingMu.Lock()
+	defer pendingMu.Unlock()
 	if info, err := os.Lstat(t.path); err == nil && info.IsDir() {
 		// This fails unless the folder is empty, and then so does the renaming.
 		_, _ = os.Chmod(t.staging, info.Mode().Perm()), os.Remove(t.path)
 	}
 	if err := os.Rename(t.staging, t.path); err != nil {
-		return err
+		return renamed(err, t.path)
 	}
 	syncDir(filepath.Dir(t.path))
 	return nil
 }
 
 // Discard drops what was written. It does nothing after Commit.
-func (t *Tree) Discard() { forget(t.staging) }
+func (t *Tree) Discard() { t.remove() }

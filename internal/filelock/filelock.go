@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/hashloom/hashloom/internal/atomicfile"
 )
 
 const retryDelay = 5 * time.Millisecond
@@ -28,13 +30,14 @@ func With(ctx context.Context, path string, update func() error) error {
 	if err != nil {
 		return fmt.Errorf("locking %s: %w", path, err)
 	}
-	defer func() {
+	release := atomicfile.Guard(func() {
 		// A sidecar with content is somebody else's file. One that stays blocks nobody.
 		if info, err := lock.Stat(); err == nil && info.Size() == 0 {
 			_ = os.Remove(sidecar)
 		}
 		_ = lock.Unlock()
-	}()
+	})
+	defer release()
 	return update()
 }
 

@@ -3,7 +3,10 @@
 package spool
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/hashloom/hashloom/internal/memory"
@@ -46,13 +49,21 @@ func (s *Spool) Write(p []byte) (int, error) {
 	if s.file == nil {
 		file, err := createScratch(s.dir)
 		if err != nil {
-			return done, err
+			return done, s.named(err)
 		}
 		s.file = file
 	}
 	n, err := s.file.Write(p[done:])
 	s.size += int64(n)
-	return done + n, err
+	return done + n, s.named(err)
+}
+
+// named makes an error speak of the folder, since the user never sees the file.
+func (s *Spool) named(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("writing a temporary file in the folder %q: %w", s.dir, pathErr.Err)
+	}
+	return err
 }
 
 // makeRoom adds a page if the last is full. The first starts small, since many spools stay so.

@@ -1,6 +1,12 @@
 package command
 
-import "github.com/hashloom/hashloom/internal/input"
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/hashloom/hashloom/internal/input"
+)
 
 // CheckFiles refuses to read standard input twice, or to write over an input.
 func CheckFiles(inputs []string, outputs ...string) error {
@@ -15,10 +21,12 @@ func CheckFiles(inputs []string, outputs ...string) error {
 	}
 	written := map[string]bool{}
 	for _, output := range outputs {
-		if output != "" && written[output] {
+		if output == "" {
+			continue
+		} else if written[filepath.Clean(output)] {
 			return Usagef("two of the outputs are %s", output)
 		}
-		written[output] = true
+		written[filepath.Clean(output)] = true
 		if err := CheckDistinct(output, inputs...); err != nil {
 			return err
 		}
@@ -32,4 +40,22 @@ func OrStdin(paths []string) []string {
 		return []string{input.Stdin}
 	}
 	return paths
+}
+
+// CheckDistinct refuses an output that would replace one of the inputs.
+func CheckDistinct(output string, inputs ...string) error {
+	written, err := os.Stat(output)
+	if err != nil || !written.Mode().IsRegular() {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	for _, path := range inputs {
+		read, err := os.Stat(path)
+		if path == input.Stdin {
+			read, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(read, written) {
+			return fmt.Errorf("%s is an input, and writing there would lose it", output)
+		}
+	}
+	return nil
 }

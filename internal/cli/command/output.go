@@ -2,11 +2,16 @@ package command
 
 import (
 	"bufio"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
 
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -20,22 +25,67 @@ func OutputFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "output", "o", "", "write to `FILE`, which appears whole or not at all")
 }
 
-// Write gives produce the file at path, or standard output if path is "" or "-".
-// A file is left as it was unless produce succeeds. Produce may ignore write
-// errors: the writer keeps the first.
+// Write is [Outputs.Write] for a command with one output.
 func Write(path string, produce func(*bufio.Writer) error) error {
-	if path == "" || path == input.Stdin {
-		return buffered(stdout(), produce)
+	return WriteTogether(func(o *Outputs) error { return o.Write(path, produce) })
+}
+
+// WriteRaw is [Outputs.WriteRaw] for a command with one output.
+func WriteRaw(path string, produce func(*bufio.Writer) error) error {
+	return WriteTogether(func(o *Outputs) error { return o.WriteRaw(path, produce) })
+}
+
+// Outputs are the files of one run.
+type Outputs struct{ files []*atomicfile.File }
+
+// WriteTogether puts in place the files that write has written. If it fails, all
+// are left as they were.
+func WriteTogether(write func(*Outputs) error) error {
+	var o Outputs
+	if err := write(&o); err != nil {
+		for _, file := range o.files {
+			file.Discard()
+		}
+		return err
+	}
+	return atomicfile.CommitAll(o.files...)
+}
+
+// WriteRaw gives produce the file at path, or standard output if path is "" or "-".
+// Produce may ignore write errors: the writer keeps the first.
+func (o *Outputs) WriteRaw(path string, produce func(*bufio.Writer) error) error {
+	// The device may lead to a file that the shell appends to, which must not be replaced.
+	if path == "" || path == input.Stdin || path == "/dev/stdout" {
+		return buffered(stdout{term.IsTerminal(int(os.Stdout.Fd()))}, produce)
 	}
 	file, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}
-	defer file.Discard()
-	if err := buffered(file, produce); err != nil {
-		return err
-	}
-	return file.Commit()
+	o.files = append(o.files, file)
+	return buffered(file, produce)
+}
+
+// Write is WriteRaw for text. It compresses a file named .gz or .zst, since it
+// will be read back by that name.
+func (o *Outputs) Write(path string, produce func(*bufio.Writer) error) error {
+	return o.WriteRaw(path, func(w *bufio.Writer) (err error) {
+		var packer io.WriteCloser
+		switch strings.ToLower(filepath.Ext(path)) {
+		case ".gz":
+			packer = gzip.NewWriter(w)
+		case ".zst":
+			if packer, err = zstd.NewWriter(w, zstd.WithZeroFrames(true)); err != nil {
+				return err
+			}
+		default:
+			return produce(w)
+		}
+		if err := buffered(packer, produce); err != nil {
+			return err
+		}
+		return packer.Close()
+	})
 }
 
 func buffered(w io.Writer, produce func(*bufio.Writer) error) error {
@@ -47,73 +97,18 @@ func buffered(w io.Writer, produce func(*bufio.Writer) error) error {
 	return err
 }
 
-func stdout() io.Writer {
-	if term.IsTerminal(int(os.Stdout.Fd())) {
-		return terminal{}
+type stdout struct{ isTerminal bool }
+
+func (s stdout) Write(p []byte) (int, error) {
+	if s.isTerminal {
+		progress.Off() // it cannot show results and a bar at once
 	}
-	return os.Stdout
-}
-
-// A terminal cannot show results and a progress bar at once.
-type terminal struct{}
-
-func (terminal) Write(p []byte) (int, error) {
-	progress.Off()
-	return os.Stdout.Write(p)
-}
-
-// CheckDistinct refuses an output that would replace one of the inputs.
-func CheckDistinct(output string, inputs ...string) error {
-	written, err := os.Stat(output)
-	if err != nil || !written.Mode().IsRegular() {
-		return nil //nolint:nilerr // there is nothing to lose
+	n, err := os.Stdout.Write(p)
+	if errors.Is(err, syscall.EPIPE) {
+		exitAs(syscall.SIGPIPE)
 	}
-	for _, path := range inputs {
-		read, err := os.Stat(path)
-		if path == input.Stdin {
-			read, err = os.Stdin.Stat()
-		}
-		if err == nil && os.SameFile(read, written) {
-			return fmt.Errorf("%s is an input, and writing there would lose it", output)
-		}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		pathErr.Path = "standard output"
 	}
-	return nil
-}
-
-// ReportFlags say where a report goes, and in which form.
-type ReportFlags struct {
-	Output string
-	JSON   bool
-}
-
-// Register adds -o and --json.
-func (f *ReportFlags) Register(cmd *cobra.Command) {
-	OutputFlag(cmd, &f.Output)
-	cmd.Flags().BoolVar(&f.JSON, "json", false, "write JSON for programs")
-}
-
-// A Report has a form for people, and marshals to JSON for programs.
-type Report interface {
-	WriteText(w *bufio.Writer)
-}
-
-// Write writes the report as the flags ask.
-func (f *ReportFlags) Write(report Report) error {
-	return Write(f.Output, func(w *bufio.Writer) error {
-		if !f.JSON {
-			report.WriteText(w)
-			return nil
-		}
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(report)
-	})
-}
-
-// Require marks flags that the command cannot do without.
-func Require(cmd *cobra.Command, flags ...string) {
-	for _, flag := range flags {
-		cobra.CheckErr(cmd.MarkFlagRequired(flag))
-	}
+	return n, err
 }

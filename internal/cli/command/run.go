@@ -6,15 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hashloom/hashloom/internal/atomicfile"
 	"github.com/hashloom/hashloom/internal/progress"
 )
 
@@ -29,29 +25,6 @@ type usageError struct{ error }
 
 // Usagef returns an error that says the command was called wrongly.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// Group returns a command that only holds others.
-func Group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{
-		Use:                        name,
-		Short:                      short,
-		Args:                       cobra.ArbitraryArgs,
-		SuggestionsMinimumDistance: 2,
-		// The flags belong to the misspelt command, which is the fault to report.
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return Usagef("choose a command\n\n%s", strings.TrimSpace(cmd.UsageString()))
-			}
-			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return Usagef("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
-			}
-			return Usagef("unknown command %q", args[0])
-		},
-	}
-	group.AddCommand(commands...)
-	return group
-}
 
 // Run runs a program on its arguments and returns the exit code.
 func Run(root *cobra.Command) int {
@@ -97,28 +70,6 @@ func beforeEach(cmd *cobra.Command, prepare func(*cobra.Command)) {
 	for _, child := range cmd.Commands() {
 		beforeEach(child, prepare)
 	}
-}
-
-// exitOnSignal leaves no partial file behind. It does not wait for the command,
-// which may be blocked on its input. If there is a stop, the first signal only
-// calls that.
-func exitOnSignal(stop func()) {
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
-		}
-	}
-	go func() {
-		if stop != nil {
-			<-signals
-			stop()
-		}
-		number, _ := (<-signals).(syscall.Signal)
-		atomicfile.Abandon()
-		progress.Off()
-		os.Exit(exitSignal + int(number))
-	}()
 }
 
 func version() string {

@@ -71,7 +71,7 @@ block below 2^-48, and delta apply would notice if one were.`,
 		}
 		return input.WithRaw(paths[0], func(old *input.File) error {
 			config.FileSize = old.Size()
-			return command.Write(output, func(w *bufio.Writer) error { return delta.Sign(cmd.Context(), w, old, config) })
+			return command.WriteRaw(output, func(w *bufio.Writer) error { return delta.Sign(cmd.Context(), w, old, config) })
 		})
 	})
 }
@@ -94,7 +94,7 @@ delta apply or rdiff patch. It ends in a digest of the new file.`,
 			return err
 		}
 		return input.WithRaw(paths[1], func(updated *input.File) error {
-			return command.Write(output, func(w *bufio.Writer) error { return delta.Create(cmd.Context(), w, signature, updated) })
+			return command.WriteRaw(output, func(w *bufio.Writer) error { return delta.Create(cmd.Context(), w, signature, updated) })
 		})
 	})
 }
@@ -118,7 +118,7 @@ rdiff's deltas have no digest. They are applied with a warning.`,
 		defer old.Close() //nolint:errcheck // it was only read
 		return input.WithRaw(paths[1], func(file *input.File) error {
 			var verified bool
-			err := command.Write(output, func(w *bufio.Writer) (err error) {
+			err := command.WriteRaw(output, func(w *bufio.Writer) (err error) {
 				verified, err = delta.Apply(cmd.Context(), w, old, file)
 				return err
 			})

@@ -72,7 +72,7 @@ func produce(ctx context.Context, where string, build func() (filter.Filter, err
 			return command.Usagef("a filter is binary, and standard output is a terminal")
 		}
 		store = func(f filter.Filter) error {
-			return command.Write(where, func(w *bufio.Writer) error {
+			return command.WriteRaw(where, func(w *bufio.Writer) error {
 				_, err := f.WriteTo(w)
 				return err
 			})

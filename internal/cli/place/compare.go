@@ -16,10 +16,10 @@ import (
 )
 
 type compareFlags struct {
-	nodes, html string
-	algorithms  []string
-	traffic     trafficFlags
-	report      command.ReportFlags
+	nodes      string
+	algorithms []string
+	traffic    trafficFlags
+	report     command.PageFlags
 }
 
 func compareCommand() *cobra.Command {
@@ -42,14 +42,13 @@ its weight.`,
 	nodesFlag(cmd, &f.nodes, "nodes", "the node `FILE`")
 	cmd.Flags().StringSliceVar(&f.algorithms, "algorithm", nil, "compare these `NAMES`, separated by commas, or all (default hashloom's own six)")
 	algorithm.Complete(cmd, "algorithm")
-	cmd.Flags().StringVar(&f.html, "html", "", "also write a self-contained page with charts to `FILE`")
 	f.traffic.register(cmd)
 	f.report.Register(cmd)
 	return cmd
 }
 
 func (f *compareFlags) run(ctx context.Context) error {
-	if err := command.CheckFiles([]string{f.nodes, f.traffic.path}, f.report.Output, f.html); err != nil {
+	if err := command.CheckFiles([]string{f.nodes, f.traffic.path}, f.report.Output, f.report.HTML); err != nil {
 		return err
 	}
 	algorithms, err := chooseAlgorithms(f.algorithms)
@@ -82,12 +81,7 @@ func (f *compareFlags) run(ctx context.Context) error {
 	if len(r.Algorithms) == 0 {
 		return fmt.Errorf("%s: %s", r.Skipped[0].Algorithm, r.Skipped[0].Reason)
 	}
-	if f.html != "" {
-		if err := command.Write(f.html, func(w *bufio.Writer) error { return r.page().WriteHTML(w) }); err != nil || f.html == "-" {
-			return err
-		}
-	}
-	return f.report.Write(r)
+	return f.report.Write(r, func(w *bufio.Writer) error { return r.page().WriteHTML(w) })
 }
 
 func chooseAlgorithms(names []string) (chosen []placement.Algorithm, err error) {

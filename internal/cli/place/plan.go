@@ -100,22 +100,24 @@ func (f *planFlags) run(cmd *cobra.Command, _ []string) error {
 	if traffic == nil && from.Config().HashTag != to.Config().HashTag {
 		command.Notef(cmd, "the figures leave out keys that hold a hash tag; add --keys to count them")
 	}
-	if err := f.writeLists(plan); err != nil || f.report.Output == "" && (f.movedKeys == "-" || f.ranges == "-") {
-		return err
-	}
-	return f.report.Write(newPlanReport(plan, from, to, f.replicas, traffic, f.traffic.hottest))
+	return command.WriteTogether(func(outputs *command.Outputs) error {
+		if err := f.writeLists(outputs, plan); err != nil || f.report.Output == "" && (f.movedKeys == "-" || f.ranges == "-") {
+			return err
+		}
+		return f.report.WriteAmong(outputs, newPlanReport(plan, from, to, f.replicas, traffic, f.traffic.hottest))
+	})
 }
 
-func (f *planFlags) writeLists(plan *placement.Plan) error {
+func (f *planFlags) writeLists(outputs *command.Outputs, plan *placement.Plan) error {
 	if f.movedKeys != "" {
-		if err := command.Write(f.movedKeys, func(w *bufio.Writer) error { return writeMovedKeys(w, plan) }); err != nil {
+		if err := outputs.Write(f.movedKeys, func(w *bufio.Writer) error { return writeMovedKeys(w, plan) }); err != nil {
 			return err
 		}
 	}
 	if f.ranges == "" {
 		return nil
 	}
-	return command.Write(f.ranges, func(w *bufio.Writer) error {
+	return outputs.Write(f.ranges, func(w *bufio.Writer) error {
 		for move := range plan.Ranges() {
 			fmt.Fprintf(w, "%d\t%d\t%s\t%s\n", move.First, move.Last, move.From, move.To)
 		}

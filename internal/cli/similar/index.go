@@ -117,7 +117,7 @@ func (f *indexFlags) query(cmd *cobra.Command, args []string) error {
 		if err := f.agree(cmd, ix, true); err != nil {
 			return err
 		}
-		return command.WritePacked(f.output, func(w *bufio.Writer) error { return f.answer(cmd, source, ix, w) })
+		return command.Write(f.output, func(w *bufio.Writer) error { return f.answer(cmd, source, ix, w) })
 	}
 	if f.add || f.addNew {
 		return f.update(cmd, args[0], run)

@@ -85,14 +85,16 @@ func (f *balanceFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	f.explain(cmd, plan, list.Nodes)
-	return command.Write(f.output, func(w *bufio.Writer) error {
-		if err := cmp.Or(f.writeMoves(plan), f.writeTable(a, list.Nodes, plan)); err != nil {
+	return command.WriteTogether(func(outputs *command.Outputs) error {
+		if err := cmp.Or(f.writeMoves(outputs, plan), f.writeTable(outputs, a, list.Nodes, plan)); err != nil {
 			return err
 		}
-		for group, node := range plan.Owners {
-			fmt.Fprintf(w, "%d\t%s\n", group, node)
-		}
-		return nil
+		return outputs.Write(f.output, func(w *bufio.Writer) error {
+			for group, node := range plan.Owners {
+				fmt.Fprintf(w, "%d\t%s\n", group, node)
+			}
+			return nil
+		})
 	})
 }
 
@@ -143,11 +145,11 @@ func (f *balanceFlags) explain(cmd *cobra.Command, plan *socialhash.Plan, nodes 
 	command.Notef(cmd, "no node is over a capacity, but the groups are too large to level them: %s", text)
 }
 
-func (f *balanceFlags) writeMoves(plan *socialhash.Plan) error {
+func (f *balanceFlags) writeMoves(outputs *command.Outputs, plan *socialhash.Plan) error {
 	if f.moves == "" {
 		return nil
 	}
-	return command.Write(f.moves, func(w *bufio.Writer) error {
+	return outputs.Write(f.moves, func(w *bufio.Writer) error {
 		for _, t := range plan.Transfers {
 			fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", t.Group, t.From, t.To, strconv.FormatFloat(t.Cost, 'f', -1, 32))
 		}
@@ -155,7 +157,7 @@ func (f *balanceFlags) writeMoves(plan *socialhash.Plan) error {
 	})
 }
 
-func (f *balanceFlags) writeTable(a *socialhash.Assignment, nodes []placement.Node, plan *socialhash.Plan) error {
+func (f *balanceFlags) writeTable(outputs *command.Outputs, a *socialhash.Assignment, nodes []placement.Node, plan *socialhash.Plan) error {
 	if f.table == "" {
 		return nil
 	}
@@ -163,7 +165,7 @@ func (f *balanceFlags) writeTable(a *socialhash.Assignment, nodes []placement.No
 	if err != nil {
 		return err
 	}
-	return command.Write(f.table, func(w *bufio.Writer) error {
+	return outputs.WriteRaw(f.table, func(w *bufio.Writer) error {
 		_, err := table.WriteTo(w)
 		return err
 	})

@@ -70,19 +70,22 @@ func (f *partitionFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return command.Write(f.output, func(w *bufio.Writer) error {
-		for key, group := range a.All() {
-			line := append(append(w.AvailableBuffer(), key...), '\t')
-			w.Write(append(strconv.AppendInt(line, int64(group), 10), '\n'))
-		}
-		if f.previous == "" {
+	return command.WriteTogether(func(outputs *command.Outputs) error {
+		err := outputs.Write(f.output, func(w *bufio.Writer) error {
+			for key, group := range a.All() {
+				line := append(append(w.AvailableBuffer(), key...), '\t')
+				w.Write(append(strconv.AppendInt(line, int64(group), 10), '\n'))
+			}
 			return nil
+		})
+		if err != nil || f.previous == "" {
+			return err
 		}
-		return f.reportMoves(cmd, a)
+		return f.reportMoves(cmd, outputs, a)
 	})
 }
 
-func (f *partitionFlags) reportMoves(cmd *cobra.Command, a *socialhash.Assignment) error {
+func (f *partitionFlags) reportMoves(cmd *cobra.Command, outputs *command.Outputs, a *socialhash.Assignment) error {
 	previous, moved := f.config.Previous, 0
 	for move := range a.Moves(previous) {
 		if !move.New {
@@ -94,7 +97,7 @@ func (f *partitionFlags) reportMoves(cmd *cobra.Command, a *socialhash.Assignmen
 	if f.moves == "" {
 		return nil
 	}
-	return command.Write(f.moves, func(w *bufio.Writer) error {
+	return outputs.Write(f.moves, func(w *bufio.Writer) error {
 		for move := range a.Moves(previous) {
 			kind := "moved"
 			if move.New {

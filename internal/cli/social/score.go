@@ -14,9 +14,8 @@ import (
 
 func scoreCommand() *cobra.Command {
 	var (
-		f    scoredFlags
-		out  command.ReportFlags
-		html string
+		f   scoredFlags
+		out command.PageFlags
 	)
 	cmd := &cobra.Command{
 		Use:     "score --assignment FILE [GRAPH]",
@@ -24,23 +23,17 @@ func scoreCommand() *cobra.Command {
 		Long:    "Report the fanout, cut and imbalance of an assignment, beside those of plain hashing.",
 		Example: "  hashloom social score --assignment groups.tsv --html score.html friends.csv.gz",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			w, score, err := f.score(cmd, args, out.Output, html)
+			w, score, err := f.score(cmd, args, out.Output, out.HTML)
 			if err != nil {
 				return err
 			}
 			groups := len(score.Loads)
 			r := scoreReport{figuresOf(score), figuresOf(w.Score(w.Hashed(groups))), w.Objects(), w.Queries(), groups, score.Unknown}
-			if html != "" {
-				if err := command.Write(html, func(w *bufio.Writer) error { return r.page().WriteHTML(w) }); err != nil {
-					return err
-				}
-			}
-			return out.Write(&r)
+			return out.Write(&r, func(w *bufio.Writer) error { return r.page().WriteHTML(w) })
 		},
 	}
 	f.register(cmd)
 	out.Register(cmd)
-	cmd.Flags().StringVar(&html, "html", "", "also write a page with charts to `FILE`")
 	return cmd
 }
 

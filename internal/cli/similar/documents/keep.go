@@ -70,14 +70,14 @@ func (k *keeper) setHeader(file *input.File, table *input.Table) error {
 
 // WriteKept writes the documents that have been read, unchanged and in order,
 // leaving out those that are dropped.
-func (s *Source) WriteKept(dropped func(document int) bool) error {
+func (s *Source) WriteKept(outputs *command.Outputs, dropped func(document int) bool) error {
 	switch k := s.keeper; s.parts[0].format {
 	case Files:
 		return k.copyFiles(s.parts[0].paths[0], dropped)
 	case Parquet:
-		return command.Write(k.output, func(w *bufio.Writer) error { return copyRows(w, k.parquet, dropped) })
+		return outputs.WriteRaw(k.output, func(w *bufio.Writer) error { return copyRows(w, k.parquet, dropped) })
 	default:
-		return command.WritePacked(k.output, func(w *bufio.Writer) error { return k.copyRecords(w, dropped) })
+		return outputs.Write(k.output, func(w *bufio.Writer) error { return k.copyRecords(w, dropped) })
 	}
 }
 
