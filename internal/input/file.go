@@ -34,7 +34,6 @@ type File struct {
 
 	carried []byte // read, and not yet handed out as part of a whole line
 	lines   int    // handed out
-	isList  bool
 }
 
 // Open opens a text file. It unpacks .gz and .zst files, and takes a byte-order
@@ -105,23 +104,15 @@ func Ext(path string) string {
 	return filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst"))
 }
 
-// Each opens the text files in turn, or standard input if there are none. A
-// missing file is reported before any is read.
+// Each opens the text files in turn. A missing one is reported before any is read.
 func Each(paths []string, visit func(*File) error) error {
-	return eachPath(paths, func(path string) error { return With(path, visit) })
-}
-
-func eachPath(paths []string, visit func(path string) error) error {
-	if len(paths) == 0 {
-		paths = []string{Stdin}
-	}
 	for _, path := range paths {
 		if _, err := os.Stat(path); err != nil && path != Stdin {
 			return (&File{Name: path}).named(err)
 		}
 	}
 	for _, path := range paths {
-		if err := visit(path); err != nil {
+		if err := With(path, visit); err != nil {
 			return err
 		}
 	}

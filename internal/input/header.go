@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,7 +20,7 @@ const (
 // A Column is one that the caller wants from a table.
 type Column struct {
 	// Names are what the header may call it, the usual one first. Letter case,
-	// spaces, dashes and underscores do not count.
+	// spaces and the marks - _ . : do not count.
 	Names    []string
 	Optional bool
 }
@@ -41,6 +42,9 @@ type header struct {
 
 const absent = -1
 
+// ErrNoHeader is the cause when a table lacks a column that must be there.
+var ErrNoHeader = errors.New("no header names the column")
+
 // IsTable reports whether the file's extension is that of a table.
 func (f *File) IsTable() bool { return Ext(f.path) == ".csv" || Ext(f.path) == ".tsv" }
 
@@ -50,6 +54,18 @@ func (f *File) IsTable() bool { return Ext(f.path) == ".csv" || Ext(f.path) == "
 func (f *File) HasHeader(columns ...Column) (bool, error) {
 	top, err := f.peek()
 	return findHeader(top, columns).matched >= 2, err
+}
+
+// StartsWithHeader is HasHeader for an input that may be a live stream. It waits
+// for the first line only.
+func (f *File) StartsWithHeader(columns ...Column) (bool, error) {
+	block, err := f.Block(nil)
+	if errors.Is(err, io.EOF) {
+		return false, nil
+	}
+	f.carried, f.lines = append(block, f.carried...), 0
+	first, _, _ := bytes.Cut(block[:min(len(block), maxHeaderBytes)], []byte{'\n'})
+	return findHeader(first, columns).matched >= 2, err
 }
 
 func (f *File) peek() ([]byte, error) {
@@ -66,7 +82,7 @@ func (f *File) peek() ([]byte, error) {
 func findHeader(top []byte, columns []Column) header {
 	var best, candidate header
 	for line := range bytes.Lines(top) {
-		if bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
+		if hasInnerCR(line) {
 			break // it may be the whole file
 		}
 		for _, separator := range ",;\t|" {
@@ -87,14 +103,9 @@ func findHeader(top []byte, columns []Column) header {
 func (h *header) match(columns []Column) bool {
 	h.places, h.matched = make([]int, len(columns)), 0
 	for i, column := range columns {
-		h.places[i] = absent
-		for _, name := range column.Names {
-			if h.places[i] = slices.IndexFunc(h.cells, sameName(name)); h.places[i] != absent {
-				h.matched++
-				break
-			}
-		}
-		if h.places[i] == absent && !column.Optional {
+		if h.places[i] = ColumnIn(h.cells, column.Names...); h.places[i] != absent {
+			h.matched++
+		} else if !column.Optional {
 			return false
 		}
 	}
@@ -103,7 +114,7 @@ func (h *header) match(columns []Column) bool {
 
 func (h *header) checkUnambiguous() error {
 	for _, place := range h.places {
-		if place != absent && slices.ContainsFunc(h.cells[place+1:], sameName(h.cells[place])) {
+		if place != absent && ColumnIn(h.cells[place+1:], h.cells[place]) != absent {
 			return fmt.Errorf("the header has two columns named %q", strings.TrimSpace(h.cells[place]))
 		}
 	}
@@ -115,17 +126,24 @@ func (h *header) spaced() bool {
 	return h.separator != '\t' && len(h.cells) > 1 && strings.HasPrefix(h.cells[1], " ")
 }
 
-func sameName(name string) func(string) bool {
-	plain := func(s string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || strings.ContainsRune(`-_"`, r) {
-				return -1
-			}
-			return unicode.ToLower(r)
-		}, s)
+func plainName(cell string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune(`-_.:"`, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, cell)
+}
+
+// ColumnIn returns the place in a header of the first of the names that it has, or -1.
+func ColumnIn(cells []string, names ...string) int {
+	for _, name := range names {
+		name = plainName(name)
+		if place := slices.IndexFunc(cells, func(cell string) bool { return plainName(cell) == name }); place != absent {
+			return place
+		}
 	}
-	name = plain(name)
-	return func(cell string) bool { return plain(cell) == name }
+	return absent
 }
 
 func noHeader(top []byte, columns []Column) error {
@@ -139,7 +157,7 @@ func noHeader(top []byte, columns []Column) error {
 			wanted = append(wanted, fmt.Sprintf("%q", column.Names[0]))
 		}
 	}
-	return fmt.Errorf("no header names the column %s; the file starts with %.80q", strings.Join(wanted, " and "), first)
+	return fmt.Errorf("%w %s; the file starts with %.80q", ErrNoHeader, strings.Join(wanted, " and "), first)
 }
 
 func newCSVReader(r io.Reader, separator rune, spaced bool) *csv.Reader {

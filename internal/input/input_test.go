@@ -69,9 +69,9 @@ func TestBadFilesAreNamed(t *testing.T) {
 }
 
 func TestListWithOnlyCarriageReturns(t *testing.T) {
-	_, err := keysOf((&File{Name: "f", reader: strings.NewReader("a\rb\r")}).AsList())
+	_, err := keysOf(&File{Name: "f", reader: strings.NewReader("a\rb\r")})
 	testenv.ErrorHas(t, err, "f: the lines end in CR alone")
-	testenv.Equal(t, "keys", testenv.Must(keysOf((&File{reader: strings.NewReader("a\nb\rc")}).AsList())), []string{"1:a", "2:b\rc"})
+	testenv.Equal(t, "keys", testenv.Must(keysOf(&File{reader: strings.NewReader("a\nb\rc")})), []string{"1:a", "2:b\rc"})
 }
 
 type endless byte

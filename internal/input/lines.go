@@ -21,13 +21,6 @@ var (
 	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20)
 )
 
-// AsList returns f, set to refuse a text whose lines all end in CR, which would
-// otherwise pass for a list of one long key.
-func (f *File) AsList() *File {
-	f.isList = true
-	return f
-}
-
 // Block returns the next run of whole lines, or [io.EOF]. It reuses the memory
 // of buffer, and does not wait for more input once it has a line. Only the last
 // line of a file can lack its line end.
@@ -50,7 +43,7 @@ func (f *File) Block(buffer []byte) ([]byte, error) {
 		case len(block) > MaxLine:
 			return nil, f.At(f.lines+1, errLongLine)
 		case errors.Is(err, io.EOF) && len(block) > 0:
-			if f.isList && f.lines == 0 && bytes.Contains(block, []byte{'\r'}) && utf8.Valid(block) {
+			if f.lines == 0 && hasInnerCR(block) && utf8.Valid(block) {
 				return nil, f.named(errLoneCR)
 			}
 			f.reader = bytes.NewReader(nil) // a terminal would wait for a second end
@@ -60,6 +53,9 @@ func (f *File) Block(buffer []byte) ([]byte, error) {
 		}
 	}
 }
+
+// hasInnerCR reports whether what passes for one line is several that end in CR.
+func hasInnerCR(line []byte) bool { return bytes.IndexByte(bytes.TrimSpace(line), '\r') >= 0 }
 
 // EachLine calls visit with each line, its line end included, and the line's
 // number. The bytes are valid only during the call.

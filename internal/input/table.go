@@ -111,14 +111,7 @@ func (t *Table) read() (err error) {
 func (t *Table) Separator() rune { return t.header.separator }
 
 // Cell returns a column of the row as it stands, or "" if there is none.
-func (t *Table) Cell(column int) string { return t.cellAt(t.header.places[column]) }
-
-func (t *Table) cellAt(place int) string {
-	if place == absent || place >= len(t.cells) {
-		return ""
-	}
-	return t.cells[place]
-}
+func (t *Table) Cell(column int) string { return Field(t.cells, t.header.places[column]) }
 
 // Text is Cell without the spaces round it.
 func (t *Table) Text(column int) string { return strings.TrimSpace(t.Cell(column)) }
@@ -129,7 +122,7 @@ func (t *Table) Whole(column int, fallback int64) (int64, error) {
 	if text == "" {
 		return fallback, nil
 	}
-	n, err := parseWhole(text, t.header.separator == ',')
+	n, err := parseWhole(text, t.header.separator)
 	if err != nil {
 		return 0, t.At(fmt.Errorf("%s: %w", t.Header[t.header.places[column]], err))
 	}
@@ -140,7 +133,7 @@ func (t *Table) Whole(column int, fallback int64) (int64, error) {
 func (t *Table) Others() map[string]string {
 	others := map[string]string{}
 	for place, heading := range t.Header {
-		if text := strings.TrimSpace(t.cellAt(place)); text != "" && heading != "" && !slices.Contains(t.header.places, place) {
+		if text := strings.TrimSpace(Field(t.cells, place)); text != "" && heading != "" && !slices.Contains(t.header.places, place) {
 			others[heading] = text
 		}
 	}
@@ -169,10 +162,9 @@ func (t *Table) At(err error) error { return t.file.At(t.Line(), err) }
 
 // CheckNotTotal refuses a row that a spreadsheet added to sum up the others, which
 // the caller has seen by its figures. It is one if its label says so too.
-func (t *Table) CheckNotTotal(labelColumn int) error {
-	label := strings.TrimSuffix(t.Text(labelColumn), ":")
-	if slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, sameName(label)) {
-		return t.At(fmt.Errorf("the row %q is the sum of those above it; delete it", t.Text(labelColumn)))
+func CheckNotTotal(label string) error {
+	if ColumnIn([]string{label}, "total", "totals", "grand total", "sum") != absent {
+		return fmt.Errorf("the row %q is the sum of those above it; delete it", label)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (l *List) readLines(twemproxy bool) error {
-	return l.file.AsList().EachLine(func(line []byte, number int) error {
+	return l.file.EachLine(func(line []byte, number int) error {
 		text := strings.TrimSpace(string(line))
 		fields := strings.Fields(text)
 		if comment := slices.IndexFunc(fields, isComment); comment >= 0 {

@@ -40,8 +40,8 @@ func (l *List) readTable() error {
 			return err
 		}
 		if weight == totalWeight && len(l.Nodes) > 1 {
-			if err := table.CheckNotTotal(nameColumn); err != nil {
-				return err
+			if err := input.CheckNotTotal(node.Name); err != nil {
+				return table.At(err)
 			}
 		}
 		totalWeight += weight

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ const rebuildAdvice = "build it again from all the keys, with 'hashloom filter b
 // An addition is one run of the command.
 type addition struct {
 	where    string
-	paths    []string
+	keys     keySource
 	printNew bool
 	backlog  backlog
 }
@@ -46,11 +47,12 @@ filter in Redis and standard input are lines added and printed as they come.`,
   hashloom filter add --print-new seen.filter links.txt > to-fetch.txt`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			a.where, a.paths = args[0], args[1:]
+			a.where, a.keys.paths, a.keys.printed = args[0], command.OrStdin(args[1:]), a.printNew
 			return a.run(cmd.Context())
 		},
 	}
 	cmd.Flags().BoolVar(&a.printNew, "print-new", false, "print the lines not seen before")
+	a.keys.column.Register(cmd)
 	return cmd
 }
 
@@ -66,7 +68,7 @@ func (a *addition) run(ctx context.Context) error {
 		if _, err := os.Stat(a.where); errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%s: there is no such filter; make one with 'hashloom filter build --capacity N'", a.where)
 		}
-		if err := eachBatch(ctx, a.paths, noWork, a.backlog.add); err != nil {
+		if err := a.keys.eachBatch(ctx, noWork, a.backlog.add); err != nil {
 			return err
 		}
 		sizing.SpareMemory()
@@ -114,12 +116,12 @@ func (a *addition) toRemote(ctx context.Context, w *bufio.Writer, remote *redisf
 			return cmp.Or(err, w.Flush())
 		})
 	}
-	if a.printNew && (len(a.paths) == 0 || len(a.paths) == 1 && a.paths[0] == input.Stdin) {
-		return eachBatch(ctx, a.paths, noWork, func(b *batch) error {
+	if a.printNew && slices.Equal(a.keys.paths, []string{input.Stdin}) {
+		return a.keys.eachBatch(ctx, noWork, func(b *batch) error {
 			return add(uint64(len(b.hashes)), func(visit func(*batch) error) error { return visit(b) })
 		})
 	}
-	if err := eachBatch(ctx, a.paths, noWork, a.backlog.add); err != nil {
+	if err := a.keys.eachBatch(ctx, noWork, a.backlog.add); err != nil {
 		return err
 	}
 	return add(a.backlog.keys, a.backlog.each)

@@ -18,17 +18,23 @@ type backlog struct {
 	keys      uint64
 }
 
-// add keeps the lines of a batch if they will be printed, and otherwise its hashes.
+// add keeps the hashes of a batch, and its lines if they will be printed.
 func (l *backlog) add(b *batch) error {
-	data := b.block
-	if !l.withLines {
-		data = view.Memory(b.hashes)
-	}
 	l.keys += uint64(len(b.hashes))
-	if err := binary.Write(l.spool, binary.NativeEndian, uint32(len(data))); err != nil {
-		return err
+	parts := [4][]byte{view.Memory(b.hashes)}
+	if l.withLines {
+		parts[1], parts[2], parts[3] = b.header, b.block, view.Memory(b.spans)
 	}
-	_, err := l.spool.Write(data)
+	var sizes [len(parts)]uint32
+	for i, part := range parts {
+		sizes[i] = uint32(len(part))
+	}
+	err := binary.Write(l.spool, binary.NativeEndian, sizes[:])
+	for _, part := range parts {
+		if err == nil {
+			_, err = l.spool.Write(part)
+		}
+	}
 	return err
 }
 
@@ -36,21 +42,19 @@ func (l *backlog) add(b *batch) error {
 func (l *backlog) each(visit func(*batch) error) error {
 	var b batch
 	for r := l.spool.Reader(); ; {
-		var size uint32
-		if err := binary.Read(r, binary.NativeEndian, &size); errors.Is(err, io.EOF) {
+		var sizes [4]uint32
+		if err := binary.Read(r, binary.NativeEndian, sizes[:]); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		b.block = resized(b.block, int(size))
-		if _, err := io.ReadFull(r, b.block); err != nil {
-			return err
-		}
-		if l.withLines {
-			b.hash()
-		} else {
-			b.hashes, b.marks = resized(b.hashes, int(size/8)), resized(b.marks, int(size/8))
-			copy(view.Memory(b.hashes), b.block)
+		keys := int(sizes[0] / 8)
+		b.hashes, b.marks, b.spans = resized(b.hashes, keys), resized(b.marks, keys), resized(b.spans, keys)
+		b.header, b.block = resized(b.header, int(sizes[1])), resized(b.block, int(sizes[2]))
+		for _, part := range [][]byte{view.Memory(b.hashes), b.header, b.block, view.Memory(b.spans)[:sizes[3]]} {
+			if _, err := io.ReadFull(r, part); err != nil {
+				return err
+			}
 		}
 		if err := visit(&b); err != nil {
 			return err

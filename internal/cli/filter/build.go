@@ -19,6 +19,7 @@ var kinds = []string{string(filter.KindBloom), string(filter.KindFuse), string(f
 type buildFlags struct {
 	output, kind string
 	size         sizing.Flags
+	keys         keySource
 }
 
 func buildCommand() *cobra.Command {
@@ -41,6 +42,7 @@ for later keys, or to merge filters.
 		RunE: func(cmd *cobra.Command, paths []string) error { return f.run(cmd.Context(), paths) },
 	}
 	outputFlag(cmd, &f.output)
+	f.keys.column.Register(cmd)
 	cmd.Flags().StringVar(&f.kind, "kind", kinds[0], "the `KIND` of filter: bloom, fuse or scalable")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
 	f.size.Register(cmd, filter.DefaultRate, "plan for `N` distinct keys (default: those given, and at least 1000)")
@@ -62,8 +64,9 @@ func (f *buildFlags) run(ctx context.Context, paths []string) error {
 	case kind != filter.KindBloom && redisfilter.IsURL(f.output):
 		return command.Usagef("only --kind bloom can be put in Redis")
 	}
+	f.keys.paths = command.OrStdin(paths)
 	config, err := f.size.Config()
-	if err := cmp.Or(err, command.CheckFiles(command.OrStdin(paths), f.output)); err != nil {
+	if err := cmp.Or(err, command.CheckFiles(f.keys.paths, f.output)); err != nil {
 		return err
 	}
 	sizing.SpareMemory()
@@ -73,7 +76,7 @@ func (f *buildFlags) run(ctx context.Context, paths []string) error {
 			return nil, err
 		}
 		defer builder.Close()
-		if err := eachBatch(ctx, paths, noWork, func(b *batch) error { return builder.AddHashes(b.hashes) }); err != nil {
+		if err := f.keys.eachBatch(ctx, noWork, func(b *batch) error { return builder.AddHashes(b.hashes) }); err != nil {
 			return nil, advise(err, "raise --capacity, or leave it out")
 		}
 		return builder.Build(ctx)

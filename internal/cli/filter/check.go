@@ -9,12 +9,12 @@ import (
 	"github.com/hashloom/hashloom/filter"
 	"github.com/hashloom/hashloom/filter/redisfilter"
 	"github.com/hashloom/hashloom/internal/cli/command"
-	"github.com/hashloom/hashloom/internal/input"
 )
 
 type checkFlags struct {
 	output string
 	invert bool
+	keys   keySource
 }
 
 func checkCommand() *cobra.Command {
@@ -32,30 +32,32 @@ Every listed key is printed, and so by mistake is a share of the others. With
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args[0], args[1:]) },
 	}
 	cmd.Flags().BoolVarP(&f.invert, "invert", "v", false, "print the lines that the filter does not hold")
+	f.keys.column.Register(cmd)
 	command.OutputFlag(cmd, &f.output)
 	return cmd
 }
 
 func (f *checkFlags) run(ctx context.Context, where string, paths []string) error {
-	if err := command.CheckDistinct(f.output, append([]string{where, input.Stdin}, paths...)...); err != nil {
+	f.keys.paths, f.keys.printed = command.OrStdin(paths), true
+	if err := command.CheckFiles(append([]string{where}, f.keys.paths...), f.output); err != nil {
 		return err
 	}
 	if redisfilter.IsURL(where) {
 		return withRemote(ctx, where, func(remote *redisfilter.Filter) error {
-			return f.print(ctx, paths, func(b *batch) error { return remote.HasHashes(ctx, b.hashes, b.marks) })
+			return f.print(ctx, func(b *batch) error { return remote.HasHashes(ctx, b.hashes, b.marks) })
 		})
 	}
 	return withLocal(ctx, where, func(local filter.Filter) error {
-		return f.print(ctx, paths, func(b *batch) error {
+		return f.print(ctx, func(b *batch) error {
 			local.HasHashes(b.hashes, b.marks)
 			return nil
 		})
 	})
 }
 
-func (f *checkFlags) print(ctx context.Context, paths []string, mark func(*batch) error) error {
+func (f *checkFlags) print(ctx context.Context, mark func(*batch) error) error {
 	return command.Write(f.output, func(w *bufio.Writer) error {
-		return eachBatch(ctx, paths, func(b *batch) error {
+		return f.keys.eachBatch(ctx, func(b *batch) error {
 			err := mark(b)
 			b.lines(!f.invert)
 			return err

@@ -20,7 +20,8 @@ func Command() *cobra.Command {
 A filter holds a list of keys in about ten bits each. It finds every key of the
 list, and by mistake a small share of other keys: its rate.
 
-Keys are read one a line. A FILTER is a file, or redis://host:port/db#name.`
+Keys are read one a line, or from a column of a CSV, whose rows are then printed whole.
+A FILTER is a file, or redis://host:port/db#name.`
 	return group
 }
 

@@ -47,7 +47,7 @@ func (f *encodeFlags) run(cmd *cobra.Command, args []string) error {
 		args = []string{strings.TrimSuffix(args[0], ",") + ";" + args[1]}
 	} else if len(args) == 0 || strings.Trim(args[0], " +-.,;0123456789") != "" || args[0] == input.Stdin {
 		return command.Write(f.output, func(w *bufio.Writer) error {
-			return input.Each(args, func(file *input.File) error { return f.addColumn(w, c, file) })
+			return input.Each(command.OrStdin(args), func(file *input.File) error { return f.addColumn(w, c, file) })
 		})
 	}
 	p, err := parseLatLon(args[0])

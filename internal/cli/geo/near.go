@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +48,7 @@ that file, which then starts each line.`,
 }
 
 func (f *nearFlags) run(cmd *cobra.Command, _ []string) (err error) {
-	s := search{metres: math.Inf(1), count: f.count}
+	s := search{metres: math.Inf(1), count: f.count, cells: command.CellsFor(f.output)}
 	if cmd.Flags().Changed("count") && f.count < 1 {
 		return command.Usagef("--count must be at least 1, not %d", f.count)
 	}
@@ -88,10 +87,10 @@ func (f *nearFlags) runQueries(s *search) error {
 		}
 		return command.Write(f.output, func(w *bufio.Writer) error {
 			headings := slices.Collect(mapped(slices.Values(queries.Header), func(heading string) string { return "query_" + heading }))
-			query := appendCells(nil, headings, len(headings))
+			query := s.appendRow(nil, headings, len(headings))
 			w.Write(append(query, s.header...))
 			return queries.each(func(centre geohash.Point) error {
-				query = appendCells(query[:0], queries.Cells(), len(headings))
+				query = s.appendRow(query[:0], queries.Cells(), len(headings))
 				return s.write(w, query, centre)
 			})
 		})
@@ -102,6 +101,7 @@ func (f *nearFlags) runQueries(s *search) error {
 type search struct {
 	metres float64
 	count  int // 0 for all
+	cells  command.Cells
 
 	index  *geohash.Index
 	header []byte
@@ -135,11 +135,11 @@ func (s *search) load(path string, columns columnFlags, keep func(geohash.Point)
 		if err != nil {
 			return err
 		}
-		s.header, s.starts = append(appendCells(nil, table.Header, len(table.Header)), "metres\n"...), []int{0}
+		s.header, s.starts = append(s.appendRow(nil, table.Header, len(table.Header)), "metres\n"...), []int{0}
 		var points []geohash.Point
 		readErr := table.each(func(p geohash.Point) error {
 			if keep(p) {
-				s.rows = appendCells(s.rows, table.Cells(), len(table.Header))
+				s.rows = s.appendRow(s.rows, table.Cells(), len(table.Header))
 				points, s.starts = append(points, p), append(s.starts, len(s.rows))
 			}
 			return nil
@@ -165,14 +165,11 @@ func (s *search) write(w *bufio.Writer, query []byte, centre geohash.Point) erro
 	return nil
 }
 
-// appendCells appends width cells, each followed by a tab, and in quotes if it
-// would otherwise not read back as one.
-func appendCells(dst []byte, cells []string, width int) []byte {
-	for _, cell := range cells[:min(width, len(cells))] {
-		if strings.ContainsAny(cell, "\t\r\n") || strings.HasPrefix(cell, `"`) {
-			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		}
-		dst = append(append(dst, cell...), '\t')
+// appendRow appends exactly width cells.
+func (s *search) appendRow(dst []byte, cells []string, width int) []byte {
+	dst = s.cells.Append(dst, cells[:min(width, len(cells))]...)
+	for range width - len(cells) {
+		dst = s.cells.Append(dst, "")
 	}
-	return append(dst, strings.Repeat("\t", max(0, width-len(cells)))...)
+	return dst
 }

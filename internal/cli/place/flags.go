@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashloom/hashloom/internal/cli/algorithm"
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/keyfile"
 	"github.com/hashloom/hashloom/internal/nodefile"
 	"github.com/hashloom/hashloom/placement"
 )
@@ -50,4 +51,25 @@ func checkReplicas(n int) error {
 		return command.Usagef("--replicas must be at least 1, not %d", n)
 	}
 	return nil
+}
+
+// trafficFlags name real traffic to judge a placement by.
+type trafficFlags struct {
+	path    string
+	column  keyfile.Column
+	hottest int
+}
+
+func (f *trafficFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.path, "keys", "", "use the traffic in `FILE`: a key a line, or a CSV of key, bytes and requests")
+	f.column.Register(cmd)
+	cmd.Flags().IntVar(&f.hottest, "top", 5, "list the `N` hottest keys of the traffic")
+}
+
+// read returns nil if no traffic was named.
+func (f *trafficFlags) read() (*placement.Traffic, error) {
+	if f.path == "" {
+		return nil, nil
+	}
+	return f.column.ReadTraffic(f.path)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashloom/hashloom/internal/cli/algorithm"
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/keyfile"
 	"github.com/hashloom/hashloom/placement"
 )
 
@@ -127,7 +128,7 @@ func (f *planFlags) writeLists(outputs *command.Outputs, plan *placement.Plan) e
 
 func writeMovedKeys(w *bufio.Writer, plan *placement.Plan) error {
 	for move := range plan.Keys() {
-		if err := command.CheckOneLine(move.Key); err != nil {
+		if err := keyfile.CheckOneLine(move.Key); err != nil {
 			return err
 		}
 		for _, text := range [...]string{move.Key, "\t", move.From, "\t", move.To, "\n"} {

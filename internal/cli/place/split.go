@@ -1,15 +1,13 @@
 package place
 
 import (
-	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hashloom/hashloom/internal/atomicfile"
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/cli/keyfile"
 	"github.com/hashloom/hashloom/internal/input"
 	"github.com/hashloom/hashloom/placement"
 )
@@ -17,7 +15,7 @@ import (
 type splitFlags struct {
 	tableFlags
 	dir    string
-	column columnFlag
+	column keyfile.Column
 }
 
 func splitCommand() *cobra.Command {
@@ -38,7 +36,7 @@ those names in DIR are replaced, once all input has been read.`,
 	cmd.Flags().StringVar(&f.dir, "dir", "", "the folder `DIR` to write to, made if need be")
 	command.Require(cmd, "dir")
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
-	f.column.register(cmd)
+	f.column.Register(cmd)
 	return cmd
 }
 
@@ -90,43 +88,24 @@ type splitter struct {
 	pending   [][]byte // by node
 	flushSize int
 
-	first  string   // the name of the first input
-	header []string // its header, if it is a table
+	joined input.Joined
 }
 
-func (s *splitter) split(file *input.File, column columnFlag) error {
-	if !column.isTable(file) {
-		if err := s.checkHeader(file, nil); err != nil {
-			return err
-		}
-		return file.EachLine(func(line []byte, _ int) error { return s.add(s.table.IndexBytes(input.Key(line)), line) })
-	}
-	rows, err := file.Table(column.wanted())
+func (s *splitter) split(file *input.File, column keyfile.Column) error {
+	rows, err := column.Table(file)
 	if err != nil {
 		return err
 	}
-	if s.first == "" {
-		for node := range s.pending {
-			if err := s.add(node, rows.RawHeader); err != nil {
-				return err
-			}
-		}
-	}
-	if err := s.checkHeader(file, append(slices.Clip(rows.Header), string(rows.Separator()))); err != nil {
+	header, err := s.joined.Add(file, rows)
+	if err != nil {
 		return err
+	} else if rows == nil {
+		return file.EachLine(func(line []byte, _ int) error { return s.add(s.table.IndexBytes(input.Key(line)), line) })
 	}
-	return rows.Each(func() error { return s.add(s.table.Index(rows.Cell(keyColumn)), rows.Raw()) })
-}
-
-// checkHeader keeps rows of different shapes out of one file.
-func (s *splitter) checkHeader(file *input.File, header []string) error {
-	if s.first == "" {
-		s.first, s.header = file.Name, header
+	for node := range s.pending {
+		s.pending[node] = append(s.pending[node], header...)
 	}
-	if !slices.EqualFunc(s.header, header, strings.EqualFold) {
-		return fmt.Errorf("%s has other columns or another separator than %s; split them apart", file.Name, s.first)
-	}
-	return nil
+	return rows.Each(func() error { return s.add(s.table.Index(keyfile.Key(rows)), rows.Raw()) })
 }
 
 func (s *splitter) add(node int, line []byte) error {
@@ -135,9 +114,7 @@ func (s *splitter) add(node int, line []byte) error {
 			return err
 		}
 	}
-	if s.pending[node] = append(s.pending[node], line...); line[len(line)-1] != '\n' {
-		s.pending[node] = append(s.pending[node], '\n')
-	}
+	s.pending[node] = input.AppendLine(s.pending[node], line)
 	return nil
 }
 

@@ -70,7 +70,7 @@ func readPatterns(path string) (matcher *rolling.Matcher, err error) {
 	err = input.With(path, func(file *input.File) error {
 		var patterns []string
 		total := 0
-		err := file.AsList().EachLine(func(line []byte, number int) error {
+		err := file.EachLine(func(line []byte, number int) error {
 			pattern := input.Key(line)
 			switch total += len(pattern); {
 			case total > rolling.MaxPatternBytes:

@@ -67,7 +67,7 @@ list holds.`,
 func filter(paths []string, fieldCount int, stage func(out []byte, fields [][]byte) ([]byte, error)) error {
 	return command.Write("", func(w *bufio.Writer) error {
 		var out []byte
-		return input.Each(paths, func(file *input.File) error {
+		return input.Each(command.OrStdin(paths), func(file *input.File) error {
 			return file.EachLine(func(line []byte, number int) (err error) {
 				fields := bytes.SplitN(input.Key(line), []byte{'\t'}, fieldCount)
 				if len(fields) != fieldCount {

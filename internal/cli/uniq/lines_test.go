@@ -16,7 +16,7 @@ func uniq(stdin string, args ...string) string {
 }
 
 func TestLinesPassUnchanged(t *testing.T) {
-	odd := "\xff\xfe\x00\x80\na\r\na\n" + strings.Repeat("x", 1<<20) + "\n"
+	odd := "\xff\xfd\x00\x80\na\r\na\n" + strings.Repeat("x", 1<<20) + "\n"
 	testenv.Equal(t, "as awk", uniq(odd+odd+"no end") == odd+"no end\n", true)
 }
 
@@ -29,5 +29,11 @@ func TestDistinctLinesSurvive(t *testing.T) {
 	testenv.Equal(t, "all kept", uniq(text.String()+text.String()) == text.String(), true)
 	if lost := n - strings.Count(uniq(text.String(), "--approximate", "--capacity", "1000", "--rate", "0.001"), "\n"); lost > n/1000 {
 		t.Errorf("%d lines are lost", lost)
+	}
+}
+
+func TestAByteOrderMarkIsNoPartOfALine(t *testing.T) {
+	for _, text := range []string{"\ufeffa\nb\na\n", "\xff\xfea\x00\n\x00b\x00\n\x00a\x00\n\x00"} {
+		testenv.Equal(t, "lines", uniq(text), "a\nb\n")
 	}
 }

@@ -88,7 +88,7 @@ func (f *flags) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	return command.Write(f.output, func(w *bufio.Writer) error {
-		return input.EachVerbatim(paths, func(file *input.File) error {
+		return input.Each(command.OrStdin(paths), func(file *input.File) error {
 			return parallel.Pipeline(ctx, func(b *batch) (err error) {
 				b.block, err = file.Block(b.block)
 				return err

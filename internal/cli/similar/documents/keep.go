@@ -2,11 +2,9 @@ package documents
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/hashloom/hashloom/internal/atomicfile"
 	"github.com/hashloom/hashloom/internal/cli/command"
@@ -20,9 +18,8 @@ type keeper struct {
 	output  string
 	records *spool.List
 
-	header    []byte
-	columns   []string
-	separator rune
+	header []byte
+	joined input.Joined
 
 	files []string
 	tree  *atomicfile.Tree
@@ -60,12 +57,9 @@ func (s *Source) Close() {
 }
 
 func (k *keeper) setHeader(file *input.File, table *input.Table) error {
-	if k.header == nil {
-		k.header, k.columns, k.separator = appendLine(nil, table.RawHeader), table.Header, table.Separator()
-	} else if !slices.Equal(k.columns, table.Header) || k.separator != table.Separator() {
-		return fmt.Errorf("%s: the header or separator is not that of the first file, so their rows cannot go into one", file.Name)
-	}
-	return nil
+	header, err := k.joined.Add(file, table)
+	k.header = append(k.header, header...)
+	return err
 }
 
 // WriteKept writes the documents that have been read, unchanged and in order,

@@ -167,7 +167,7 @@ func (s *Source) read(p *part, run func(stages) error) error {
 		if p.format == CSV {
 			return s.readTable(file, run)
 		}
-		return s.readLines(file.AsList(), p.format == JSONL, run)
+		return s.readLines(file, p.format == JSONL, run)
 	})
 }
 
@@ -214,14 +214,7 @@ func (s *Source) addID(b *Block, id []byte, file string, place int) {
 
 func (s *Source) addRaw(b *Block, record []byte) {
 	if s.keeper != nil {
-		b.raw.Data = appendLine(b.raw.Data, record)
+		b.raw.Data = input.AppendLine(b.raw.Data, record)
 		b.raw.End()
 	}
-}
-
-func appendLine(dst, line []byte) []byte {
-	if dst = append(dst, line...); line[len(line)-1] != '\n' {
-		return append(dst, '\n')
-	}
-	return dst
 }

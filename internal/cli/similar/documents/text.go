@@ -36,7 +36,7 @@ func (s *Source) readLines(file *input.File, isJSON bool, run func(stages) error
 	next := 1
 	return run(stages{
 		fill: func(b *Block) (err error) {
-			b.lines, err = file.AsList().Block(b.lines)
+			b.lines, err = file.Block(b.lines)
 			b.firstLine, next = next, next+bytes.Count(b.lines, []byte{'\n'})
 			return err
 		},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -37,21 +36,22 @@ func ReadLoads(paths []string) (*Loads, error) {
 
 // A loadLayout is where a row has its figures.
 type loadLayout struct {
+	records                  *input.Records
 	group, time, cost, width int
 	dimensions               []string
 	places                   []int // by dimension
 }
 
-func findLoadLayout(r *records) loadLayout {
-	if !r.findHeader(func(record []string) bool { return len(record) > 1 && columnIn(record, groupNames...) >= 0 }) {
-		width := min(max(len(r.sample[0]), 2), 3)
-		return loadLayout{0, -1, -1, width, []string{"load", "size"}[:width-1], []int{1, 2}[:width-1]}
+func findLoadLayout(r *input.Records) loadLayout {
+	if !r.FindHeader(func(record []string) bool { return len(record) > 1 && input.ColumnIn(record, groupNames...) >= 0 }) {
+		width := min(max(len(r.Sample[0]), 2), 3)
+		return loadLayout{r, 0, -1, -1, width, []string{"load", "size"}[:width-1], []int{1, 2}[:width-1]}
 	}
-	l := loadLayout{group: r.column(groupNames...), width: len(r.header), cost: r.column("cost", "movecost"),
-		time: r.column("time", "timestamp", "date", "period", "round", "hour", "day")}
-	for place, name := range r.header {
-		isRemark := !slices.ContainsFunc(r.sample, func(record []string) bool {
-			return !slices.Equal(record, r.header) && strings.ContainsAny(field(record, place), "0123456789")
+	l := loadLayout{records: r, group: r.Column(groupNames...), width: len(r.Header), cost: r.Column("cost", "movecost"),
+		time: r.Column("time", "timestamp", "date", "period", "round", "hour", "day")}
+	for place, name := range r.Header {
+		isRemark := !slices.ContainsFunc(r.Sample, func(record []string) bool {
+			return !slices.Equal(record, r.Header) && strings.ContainsAny(input.Field(record, place), "0123456789")
 		})
 		if place != l.group && place != l.time && place != l.cost && name != "" && !isRemark {
 			l.dimensions, l.places = append(l.dimensions, strings.ToLower(name)), append(l.places, place)
@@ -80,12 +80,12 @@ func (l *loadLayout) follow(dimensions []string) error {
 }
 
 func (l *Loads) read(file *input.File) error {
-	r, err := newRecords(file, 0, nil)
+	r, err := file.Records(0, nil)
 	if err != nil {
 		return err
 	}
 	noLoads := fmt.Errorf("%s: there are no loads", file.Name)
-	if len(r.sample) == 0 {
+	if len(r.Sample) == 0 {
 		return noLoads
 	}
 	layout := findLoadLayout(r)
@@ -96,7 +96,7 @@ func (l *Loads) read(file *input.File) error {
 		return fmt.Errorf("%s: %w", file.Name, err)
 	}
 	var samples []sample
-	if err := r.each(func(fields []string) error {
+	if err := r.Each(func(fields []string) error {
 		s, err := layout.read(fields)
 		samples = append(samples, s)
 		return err
@@ -120,18 +120,18 @@ func (l *loadLayout) read(fields []string) (s sample, err error) {
 	if len(fields) > l.width {
 		return s, fmt.Errorf(`the line has %d fields, not %d; a header such as "group,cpu,storage,cost" says what they are`, len(fields), l.width)
 	}
-	if s.group, err = input.Whole(field(fields, l.group)); err != nil {
+	if s.group, err = input.Whole(input.Field(fields, l.group)); err != nil {
 		return s, fmt.Errorf("group: %w", err)
 	}
 	amount := func(name string, place int) float64 {
-		x, notAmount := readAmount(field(fields, place))
+		x, notAmount := l.readAmount(input.Field(fields, place))
 		if notAmount != nil && err == nil {
 			err = fmt.Errorf("%s: %w", name, notAmount)
 		}
 		return x
 	}
 	if l.time >= 0 {
-		s.time, err = readTime(field(fields, l.time))
+		s.time, err = l.readTime(input.Field(fields, l.time))
 	}
 	if l.cost >= 0 {
 		s.cost = amount("cost", l.cost)
@@ -142,33 +142,21 @@ func (l *loadLayout) read(fields []string) (s sample, err error) {
 	return s, cmp.Or(err, checkGroup(s.group))
 }
 
-// readAmount takes a decimal comma, unless it could be grouping thousands.
-func readAmount(text string) (float64, error) {
-	digits := text
-	if whole, decimals, _ := strings.Cut(text, ","); len(decimals) != 3 || whole == "0" {
-		digits = strings.Replace(text, ",", ".", 1)
-	}
-	x, err := strconv.ParseFloat(digits, 64)
-	if err != nil {
-		var whole int64
-		if whole, err = input.Whole(text); err != nil && strings.Contains(text, ",") {
-			return 0, err
-		}
-		x = float64(whole)
-	}
-	if err != nil || !(x >= 0 && x <= 1e100) {
+func (l *loadLayout) readAmount(text string) (float64, error) {
+	x, err := l.records.Decimal(text)
+	if err == nil && !(x >= 0 && x <= 1e100) {
 		return 0, fmt.Errorf("%.40q is not a number from 0", text)
 	}
-	return x, nil
+	return x, err
 }
 
-func readTime(text string) (float64, error) {
+func (l *loadLayout) readTime(text string) (float64, error) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return float64(t.UnixMilli()), nil
 		}
 	}
-	if x, err := readAmount(text); err == nil {
+	if x, err := l.readAmount(text); err == nil {
 		return x, nil
 	}
 	return 0, fmt.Errorf("the time %.40q is neither a number nor like 2026-01-31 23:59", text)

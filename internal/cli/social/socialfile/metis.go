@@ -35,7 +35,7 @@ func readCounts(numbers []int32) (*counts, error) {
 // eachCounted gives start the header, and visit each line below it.
 func eachCounted(ctx context.Context, file *input.File, start func(counts) error, visit func(numbers []int32) error) error {
 	var header *counts
-	err := eachNumberLine(ctx, file, func(numbers []int32) (err error) {
+	err := file.EachNumberLine(ctx, func(numbers []int32) (err error) {
 		switch {
 		case header != nil:
 			return visit(numbers)

@@ -52,6 +52,7 @@ func TestRefusals(t *testing.T) {
 		{"a.csv", "query,object\nq,a\n", "--format pairs"},
 		{"a.csv", "from,to\n\"a\nb\",c\n", "a quote is not closed"},
 		{"a.csv", "from,to,weight\na,b,2\nTotal,,2\n", "an edge needs two ids"},
+		{"a.csv", "from,to\n#go,ann\n", "a.csv:2: the line could be a comment or a row"},
 		{"a.csv", "from,to\n", "there are no objects"},
 		{"a.txt", "# nothing\n", "there are no objects"},
 	} {
@@ -70,6 +71,18 @@ func TestLoads(t *testing.T) {
 		testenv.File(t, "first", "Time;Group;CPU;Disk;Cost\n2;1;2,5;20;7\n1;1;1;10;6\n"), testenv.File(t, "second", "disk,cpu,group,remark\n30,3,1,hot\n")}))
 	testenv.Equal(t, "history", loads.Groups[1].History, [][]float64{{1, 10}, {2.5, 20}, {3, 30}})
 	testenv.Equal(t, "cost", loads.Groups[1].MoveCost, 7)
+}
+
+func TestLoadsAsSpreadsheetsWriteThem(t *testing.T) {
+	for _, text := range []string{
+		"group,cpu,disk\n0,\"1,234.5\",\"1,200\"\n", "group;cpu;disk\n0;1.234,5;1200\n", "0;1 234,5;1 200\n0;1234,5;1200\n", "0\t1234.500\t1.2e3\n",
+	} {
+		loads, err := socialfile.ReadLoads([]string{testenv.File(t, "loads", text)})
+		testenv.OK(t, err)
+		testenv.Equal(t, text, loads.Groups[0].History[0], []float64{1234.5, 1200})
+	}
+	_, err := socialfile.ReadLoads([]string{testenv.File(t, "loads", "group;cpu\n0;1.500\n")})
+	testenv.ErrorHas(t, err, `loads:2: cpu: "1.500" could be 1500`)
 }
 
 func FuzzReaders(f *testing.F) {

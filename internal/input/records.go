@@ -1,62 +1,60 @@
-// Package socialfile reads graphs, access logs, assignments and loads, as
-// docs/social-files.md specifies them. Unlike other tables, these need no header.
-package socialfile
+package input
 
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/hashloom/hashloom/internal/input"
 	"github.com/hashloom/hashloom/internal/view"
 )
 
 // Whitespace is the separator that stands for any run of it.
 const Whitespace = ' '
 
-const (
-	sampleRecords = 200
-	maxTitle      = 5 // records above a header
-)
+// MaxTitle is the most records that may stand above a header.
+const MaxTitle = 5
 
-// errStrayCR covers files with mixed line ends too, where the CR would pass for a separator.
-var errStrayCR = errors.New("a line ends in CR alone; save the file with LF or CRLF")
+const sampleRecords = 200
 
-// records cuts the lines of a file into fields.
-type records struct {
-	file      *input.File
+// Records reads a table that, unlike a [Table], needs no header. A record is one line,
+// and # or % starts a comment.
+type Records struct {
+	file      *File
 	separator byte
-	// sample is the first records, and sampleLines their line numbers.
-	sample      [][]string
+	// Sample is the first records, and sampleLines their line numbers.
+	Sample      [][]string
 	sampleLines []int
-	header      []string
+	Header      []string
 	start       int // the first line of data
-	// verbatim, if set, knows the lines that hashloom wrote, in which nothing is a comment or a quote.
-	verbatim func(line string) bool
+	verbatim    func(line string) bool
 
 	fields []string
 	buffer *bufio.Reader
 }
 
-// newRecords finds the separator if it is 0.
-func newRecords(file *input.File, separator byte, verbatim func(string) bool) (*records, error) {
-	top, err := file.Top()
+// Records finds the separator if it is 0. Verbatim may be nil; it knows the lines that
+// hashloom wrote, in which nothing is a comment or a quote.
+func (f *File) Records(separator byte, verbatim func(string) bool) (*Records, error) {
+	top, err := f.peek()
 	if err != nil {
 		return nil, err
 	}
-	r := &records{file: file, separator: separator, verbatim: verbatim, buffer: bufio.NewReader(nil)}
+	if end := bytes.LastIndexByte(top, '\n'); len(top) == maxHeaderBytes && end >= 0 {
+		top = top[:end+1]
+	}
+	r := &Records{file: f, separator: separator, verbatim: verbatim, buffer: bufio.NewReader(nil)}
 	var lines []string
 	var numbers []int
 	number := 0
 	for line := range strings.Lines(view.String(top)) {
 		if number++; len(lines) == sampleRecords {
 			break
-		} else if strings.Contains(strings.TrimSpace(line), "\r") {
-			return nil, file.At(number, errStrayCR)
+		} else if hasInnerCR(view.Bytes(line)) {
+			return nil, f.At(number, errLoneCR)
 		} else if !isSkipped(strings.TrimSpace(line)) || verbatim != nil && verbatim(strings.TrimRight(line, "\r\n")) {
 			lines, numbers = append(lines, line), append(numbers, number)
 		}
@@ -66,7 +64,7 @@ func newRecords(file *input.File, separator byte, verbatim func(string) bool) (*
 	}
 	for i, line := range lines {
 		if fields := r.split(line); len(fields) > 0 {
-			r.sample, r.sampleLines = append(r.sample, slices.Clone(fields)), append(r.sampleLines, numbers[i])
+			r.Sample, r.sampleLines = append(r.Sample, slices.Clone(fields)), append(r.sampleLines, numbers[i])
 		}
 	}
 	return r, nil
@@ -78,14 +76,15 @@ func isSkipped(line string) bool {
 
 // findSeparator lets each line vote.
 func findSeparator(lines []string) byte {
-	const candidates = "\t,;| "
+	const candidates = "\t;,| " // the earlier wins a tie, since 1;2,5 has a decimal comma
 	var votes [len(candidates)]int
 	for _, line := range lines {
 		words, voted := strings.Fields(line), false
 		for i, c := range candidates[:len(candidates)-1] {
 			within := func(word string) bool { return strings.ContainsRune(strings.Trim(word, string(c)), c) }
-			// In "auth|1 auth|2" the bar is part of the ids.
-			if strings.ContainsRune(strings.TrimSpace(line), c) && (len(words) < 2 || !within(words[0]) || !within(words[1])) {
+			// In "auth|1 auth|2" the bar is part of the ids. In "0;1 200;3 400" the space is part of the figures.
+			inIDs := len(words) > 1 && within(words[0]) && within(words[1]) && (c != ';' || strings.ContainsFunc(line, unicode.IsLetter))
+			if strings.ContainsRune(strings.TrimSpace(line), c) && !inIDs {
 				votes[i], voted = votes[i]+1, true
 			}
 		}
@@ -98,7 +97,7 @@ func findSeparator(lines []string) byte {
 
 // split returns the fields of a line, trimmed, without a comment or empty ones at the end.
 // They are valid until the next call.
-func (r *records) split(line string) []string {
+func (r *Records) split(line string) []string {
 	fields := r.fields[:0]
 	if r.verbatim != nil {
 		if line := strings.TrimRight(line, "\r\n"); r.verbatim(line) {
@@ -143,70 +142,61 @@ func isFigures(line string) bool {
 	return true
 }
 
-func (r *records) splitQuoted(line string, spaces bool) []string {
+func (r *Records) splitQuoted(line string, spaces bool) []string {
 	separator := rune(r.separator)
 	if spaces {
 		line, separator = strings.ReplaceAll(line, "\t", " "), ' '
 	}
 	r.buffer.Reset(strings.NewReader(line))
-	reader := csv.NewReader(r.buffer)
-	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, separator != '\t'
-	fields, _ := reader.Read() // with lazy quotes, any line has a reading
+	fields, _ := newCSVReader(r.buffer, separator, separator != '\t').Read() // with lazy quotes, any line has a reading
 	for i, field := range fields {
 		fields[i] = strings.TrimSpace(field)
 	}
 	return fields
 }
 
-// findHeader takes as the header the last of the first records that passes the test, if
+// FindHeader takes as the header the last of the first records that passes the test, if
 // there is one. What stands above it is a title.
-func (r *records) findHeader(test func(record []string) bool) bool {
-	for i := min(len(r.sample)-1, maxTitle); i >= 0; i-- {
-		if test(r.sample[i]) {
-			first := slices.IndexFunc(r.sample, func(record []string) bool { return slices.Equal(record, r.sample[i]) })
-			r.header, r.start = r.sample[first], r.sampleLines[first]+1
+func (r *Records) FindHeader(test func(record []string) bool) bool {
+	for i := min(len(r.Sample)-1, MaxTitle); i >= 0; i-- {
+		if test(r.Sample[i]) {
+			first := slices.IndexFunc(r.Sample, func(record []string) bool { return slices.Equal(record, r.Sample[i]) })
+			r.SetHeader(first)
 			return true
 		}
 	}
 	return false
 }
 
-// column returns the place in the header of the first of the names that it has, or -1.
-func (r *records) column(names ...string) int { return columnIn(r.header, names...) }
+// SetHeader takes a record of the sample as the header.
+func (r *Records) SetHeader(i int) { r.Header, r.start = r.Sample[i], r.sampleLines[i]+1 }
 
-func columnIn(record []string, names ...string) int {
-	for _, name := range names {
-		if i := slices.IndexFunc(record, func(cell string) bool { return plainName(cell) == name }); i >= 0 {
-			return i
-		}
-	}
-	return -1
-}
+// SkipTo starts the data at a record of the sample.
+func (r *Records) SkipTo(i int) { r.start = r.sampleLines[i] }
 
-// plainName keeps the letters and digits, in lower case.
-func plainName(cell string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, cell)
-}
+// HeaderLine returns the number of the header's line.
+func (r *Records) HeaderLine() int { return r.start - 1 }
 
-// each visits the records below the header. Their fields are valid only during the call.
-func (r *records) each(visit func(fields []string) error) error {
+// Column returns the place in the header of the first of the names that it has, or -1.
+func (r *Records) Column(names ...string) int { return ColumnIn(r.Header, names...) }
+
+// Each visits the records below the header. Their fields are valid only during the call.
+func (r *Records) Each(visit func(fields []string) error) error {
 	return r.file.EachLine(func(line []byte, number int) error {
 		if number < r.start {
 			return nil
 		}
 		fields := r.split(view.String(line))
-		if len(fields) == 0 || slices.Equal(fields, r.header) {
+		if len(fields) == 0 && r.mayBeRow(line) {
+			return r.file.At(number, fmt.Errorf("the line could be a comment or a row; put a space after its %c, or its first cell in quotes", line[0]))
+		}
+		if len(fields) == 0 || slices.Equal(fields, r.Header) {
 			return nil
 		}
-		if bytes.IndexByte(bytes.TrimSpace(line), '\r') >= 0 {
-			return r.file.At(number, errStrayCR)
+		if hasInnerCR(line) {
+			return r.file.At(number, errLoneCR)
 		}
-		if r.opensQuote(view.String(input.Key(line))) {
+		if r.opensQuote(view.String(Key(line))) {
 			return r.file.At(number, errors.New("a quote is not closed on its line, and an id cannot hold a line break"))
 		}
 		if err := visit(fields); err != nil {
@@ -216,7 +206,19 @@ func (r *records) each(visit func(fields []string) error) error {
 	})
 }
 
-func (r *records) opensQuote(line string) bool {
+// mayBeRow knows a comment that has the shape of the table, as a hashtag or #N/A gives it.
+func (r *Records) mayBeRow(line []byte) bool {
+	return len(r.Header) > 1 && r.separator != Whitespace && len(line) > 1 && (line[0] == '#' || line[0] == '%') && line[1] != ' ' &&
+		bytes.Count(line, []byte{r.separator}) == len(r.Header)-1
+}
+
+// Whole reads a field as a whole number, in the light of the separator.
+func (r *Records) Whole(text string) (int64, error) { return parseWhole(text, rune(r.separator)) }
+
+// Decimal reads a field as a number, with a decimal point or comma.
+func (r *Records) Decimal(text string) (float64, error) { return parseDecimal(text, rune(r.separator)) }
+
+func (r *Records) opensQuote(line string) bool {
 	if strings.Count(line, `"`)%2 == 0 || r.verbatim != nil && r.verbatim(line) {
 		return false
 	}
@@ -224,14 +226,10 @@ func (r *records) opensQuote(line string) bool {
 	return strings.HasPrefix(line, `"`) || strings.Contains(line, string(rune(r.separator))+`"`)
 }
 
-// field returns the one at a place, or "".
-func field(fields []string, place int) string {
+// Field returns the one at a place, or "".
+func Field(fields []string, place int) string {
 	if place < 0 || place >= len(fields) {
 		return ""
 	}
 	return fields[place]
-}
-
-func isNumber(text string) bool {
-	return text != "" && strings.Trim(text, "0123456789+-.,eE' ") == "" && strings.ContainsAny(text, "0123456789") && text[0]|0x20 != 'e'
 }

@@ -1,4 +1,4 @@
-package socialfile
+package input
 
 import (
 	"bytes"
@@ -10,7 +10,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/hashloom/hashloom/internal/input"
 	"github.com/hashloom/hashloom/internal/parallel"
 )
 
@@ -24,12 +23,12 @@ type numberBlock struct {
 
 type numberLine struct{ end, number int }
 
-// eachNumberLine parses on all cores, and visits in order every line that is not a
+// EachNumberLine parses on all cores, and visits in order every line that is not a
 // comment, empty ones too.
-func eachNumberLine(ctx context.Context, file *input.File, visit func(numbers []int32) error) error {
+func (f *File) EachNumberLine(ctx context.Context, visit func(numbers []int32) error) error {
 	lines := 0
 	return parallel.Pipeline(ctx, func(b *numberBlock) (err error) {
-		b.text, err = file.Block(b.text)
+		b.text, err = f.Block(b.text)
 		b.before, lines = lines, lines+bytes.Count(b.text, []byte{'\n'})
 		return err
 	}, func(b *numberBlock) error {
@@ -38,7 +37,7 @@ func eachNumberLine(ctx context.Context, file *input.File, visit func(numbers []
 		for line := range bytes.Lines(b.text) {
 			number++
 			if isComment, err := b.parse(line); err != nil {
-				return file.At(number, err)
+				return f.At(number, err)
 			} else if !isComment {
 				b.lines = append(b.lines, numberLine{len(b.numbers), number})
 			}
@@ -48,7 +47,7 @@ func eachNumberLine(ctx context.Context, file *input.File, visit func(numbers []
 		start := 0
 		for _, line := range b.lines {
 			if err := visit(b.numbers[start:line.end]); err != nil {
-				return file.At(line.number, err)
+				return f.At(line.number, err)
 			}
 			start = line.end
 		}
@@ -72,7 +71,7 @@ func (b *numberBlock) parse(line []byte) (isComment bool, err error) {
 		case r == '%' || r == '#':
 			isComment, i = len(numbers) == len(b.numbers), len(line)
 		case r == '\r' && len(bytes.TrimSpace(line[i:])) > 0:
-			return false, errStrayCR
+			return false, errLoneCR
 		case unicode.IsSpace(r):
 			i += size
 		default:

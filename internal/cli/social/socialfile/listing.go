@@ -23,30 +23,32 @@ func (l listing) each(path string, visit func(name string, number int64) error) 
 		if l.numberFirst {
 			name, number, verbatim = 1, 0, nil
 		}
-		r, err := newRecords(file, 0, verbatim)
+		r, err := file.Records(0, verbatim)
 		if err != nil {
 			return err
 		}
 		most := 2
-		if r.findHeader(func(record []string) bool {
-			return columnIn(record, l.numbers...) >= 0 && !slices.ContainsFunc(record, isNumber)
+		if r.FindHeader(func(record []string) bool {
+			return input.ColumnIn(record, l.numbers...) >= 0 && !slices.ContainsFunc(record, isNumber)
 		}) {
-			number, most = r.column(l.numbers...), len(r.header)
-			if name = r.column(l.names...); name < 0 {
+			number, most = r.Column(l.numbers...), len(r.Header)
+			if name = r.Column(l.names...); name < 0 {
 				name = max(0, 1-number)
 			}
 		}
 		var count, sum int64
-		err = r.each(func(fields []string) error {
-			if len(fields) > most || field(fields, name) == "" || field(fields, number) == "" {
+		err = r.Each(func(fields []string) error {
+			if len(fields) > most || input.Field(fields, name) == "" || input.Field(fields, number) == "" {
 				return fmt.Errorf("the line should have one %s and its %s, not %.80q", l.names[0], l.numbers[0], fields)
 			}
-			n, err := input.Whole(fields[number])
+			n, err := r.Whole(fields[number])
 			if err != nil {
 				return fmt.Errorf("%s: %w", l.numbers[0], err)
 			}
-			if count > 1 && n == sum && r.header != nil && columnIn(fields[name:name+1], "total", "totals", "grandtotal", "sum") == 0 {
-				return fmt.Errorf("the row %q is the sum of those above it; delete it", fields[name])
+			if count > 1 && n == sum && r.Header != nil {
+				if err := input.CheckNotTotal(fields[name]); err != nil {
+					return err
+				}
 			}
 			count, sum = count+1, sum+n
 			return cmp.Or(checkID(fields[name]), visit(fields[name], n))
