@@ -2,6 +2,7 @@
 package algorithm
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -59,6 +60,9 @@ func (v *nameValue) String() string { return string(*v) }
 func (v *nameValue) Type() string   { return "string" }
 
 func (v *nameValue) Set(name string) error {
+	if !slices.Contains(placement.Algorithms(), Named(name)) {
+		return fmt.Errorf("unknown algorithm %q; choose from %s", name, strings.Join(Names(), ", "))
+	}
 	*v = nameValue(Named(name))
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,22 +23,17 @@ around it. They are taken as raw bytes, compressed or not.`
 	return group
 }
 
-type chunkerFlags struct {
-	config    chunk.Config
-	algorithm string
-}
+type chunkerFlags struct{ config chunk.Config }
 
 func (f *chunkerFlags) register(cmd *cobra.Command) {
 	command.SizeFlag(cmd, &f.config.Average, "average", "aim at chunks of this `SIZE`, a power of two (default 8KiB)")
 	command.SizeFlag(cmd, &f.config.Min, "min", "least `SIZE` of a chunk (default a quarter of the average)")
 	command.SizeFlag(cmd, &f.config.Max, "max", "greatest `SIZE` of a chunk (default four times the average)")
-	algorithms := []string{string(chunk.FastCDC), string(chunk.Buzhash)}
-	cmd.Flags().StringVar(&f.algorithm, "algorithm", algorithms[0], "choose cuts by `NAME`: "+strings.Join(algorithms, " or "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("algorithm", cobra.FixedCompletions(algorithms, cobra.ShellCompDirectiveNoFileComp)))
+	f.config.Algorithm = chunk.FastCDC
+	command.ChoiceFlag(cmd, &f.config.Algorithm, "algorithm", "choose cuts by `NAME`", chunk.FastCDC, chunk.Buzhash)
 }
 
 func (f *chunkerFlags) chunker() (*chunk.Chunker, error) {
-	f.config.Algorithm = chunk.Algorithm(strings.ToLower(f.algorithm))
 	chunker, err := chunk.New(f.config)
 	if err != nil {
 		return nil, command.Usagef("%w", err)

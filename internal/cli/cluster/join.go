@@ -42,8 +42,8 @@ lease, in case that process has died, and then fails.`,
 	flags, node := cmd.Flags(), &f.config.Node
 	flags.StringVar(&node.Name, "name", "", "the node's `NAME`, which decides its keys")
 	flags.StringVar(&node.Addr, "addr", "", "where routers reach the node, as `HOST:PORT`")
-	flags.IntVar(&node.Weight, "weight", 1, "the node's share relative to the others; 0 joins drained")
-	flags.StringVar(&node.Zone, "zone", "", "the node's failure domain")
+	flags.IntVar(&node.Weight, "weight", 1, "the node's share is `N`, relative to the others; 0 joins drained")
+	flags.StringVar(&node.Zone, "zone", "", "the `ZONE` that the node fails with")
 	flags.StringToStringVar(&node.Labels, "label", nil, "labels, as `NAME=VALUE,...`")
 	flags.DurationVar(&f.config.TTL, "ttl", api.DefaultTTL*time.Second, "how long the node stays after its last sign of life")
 	flags.DurationVar(&f.config.Grace, "grace", 0, "stay listed this much longer, so that a restart moves no keys")

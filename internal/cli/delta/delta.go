@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,14 +57,11 @@ block below 2^-48, and delta apply would notice if one were.`,
 		Example: `  hashloom delta signature disk.img -o disk.sig
   hashloom delta signature --block-size 4KiB --sum-size 16 disk.img -o disk.sig`,
 	}
-	var config delta.Config
+	config := delta.Config{Kind: delta.RabinKarpBLAKE2}
 	command.SizeFlag(cmd, &config.BlockSize, "block-size", "`SIZE` of a block; smaller ones make a larger signature and a smaller delta")
 	command.SizeFlag(cmd, &config.SumSize, "sum-size", "`BYTES` to keep of each strong sum: up to 32, or 16 for MD4")
-	kinds := []string{string(delta.RabinKarpBLAKE2), string(delta.RabinKarpMD4), string(delta.RollsumBLAKE2), string(delta.RollsumMD4)}
-	kind := cmd.Flags().String("kind", kinds[0], "the weak and strong `SUMS`: "+strings.Join(kinds, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	command.ChoiceFlag(cmd, &config.Kind, "kind", "the `KIND` of weak and strong sums", delta.RabinKarpBLAKE2, delta.RabinKarpMD4, delta.RollsumBLAKE2, delta.RollsumMD4)
 	return writing(cmd, 1, func(output string, paths []string) error {
-		config.Kind = delta.Kind(strings.ToLower(*kind))
 		if err := config.Check(); err != nil {
 			return command.Usagef("%w", err)
 		}

@@ -3,8 +3,6 @@ package filter
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,16 +12,15 @@ import (
 	"github.com/hashloom/hashloom/internal/cli/sizing"
 )
 
-var kinds = []string{string(filter.KindBloom), string(filter.KindFuse), string(filter.KindScalable)}
-
 type buildFlags struct {
-	output, kind string
-	size         sizing.Flags
-	keys         keySource
+	output string
+	kind   filter.Kind
+	size   sizing.Flags
+	keys   keySource
 }
 
 func buildCommand() *cobra.Command {
-	var f buildFlags
+	f := buildFlags{kind: filter.KindBloom}
 	cmd := &cobra.Command{
 		Use:   "build -o FILTER [FILE...]",
 		Short: "Make a filter of a list of keys",
@@ -43,8 +40,7 @@ for later keys, or to merge filters.
 	}
 	outputFlag(cmd, &f.output)
 	f.keys.column.Register(cmd)
-	cmd.Flags().StringVar(&f.kind, "kind", kinds[0], "the `KIND` of filter: bloom, fuse or scalable")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	command.ChoiceFlag(cmd, &f.kind, "kind", "the `KIND` of filter", filter.KindBloom, filter.KindFuse, filter.KindScalable)
 	f.size.Register(cmd, filter.DefaultRate, "plan for `N` distinct keys (default: those given, and at least 1000)")
 	return cmd
 }
@@ -55,13 +51,10 @@ func outputFlag(cmd *cobra.Command, where *string) {
 }
 
 func (f *buildFlags) run(ctx context.Context, paths []string) error {
-	kind := filter.Kind(strings.ToLower(f.kind))
 	switch {
 	case f.output == "":
 		return command.Usagef("-o needs a name")
-	case !slices.Contains(kinds, string(kind)):
-		return command.Usagef("unknown --kind %q; choose from %s", f.kind, strings.Join(kinds, ", "))
-	case kind != filter.KindBloom && redisfilter.IsURL(f.output):
+	case f.kind != filter.KindBloom && redisfilter.IsURL(f.output):
 		return command.Usagef("only --kind bloom can be put in Redis")
 	}
 	f.keys.paths = command.OrStdin(paths)
@@ -71,7 +64,7 @@ func (f *buildFlags) run(ctx context.Context, paths []string) error {
 	}
 	sizing.SpareMemory()
 	return produce(ctx, f.output, func() (filter.Filter, error) {
-		builder, err := filter.NewBuilder(filter.BuilderConfig{Kind: kind, Capacity: config.Capacity, Rate: config.Rate, Dir: spillDir(f.output)})
+		builder, err := filter.NewBuilder(filter.BuilderConfig{Kind: f.kind, Capacity: config.Capacity, Rate: config.Rate, Dir: spillDir(f.output)})
 		if err != nil {
 			return nil, err
 		}

@@ -1,9 +1,6 @@
 package geo
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/hashloom/hashloom/geohash"
@@ -35,8 +32,8 @@ type gridFlags struct {
 }
 
 func (f *gridFlags) register(cmd *cobra.Command, kinds ...string) {
-	cmd.Flags().StringVar(&f.kind, "cell", "geohash", "the `KIND` of cell: "+strings.Join(kinds, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("cell", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	f.kind = "geohash"
+	command.ChoiceFlag(cmd, &f.kind, "cell", "the `KIND` of cell", kinds...)
 	cmd.Flags().IntVar(&f.bits, "bits", 0, "geohashes are whole numbers of `N` bits, up to 64, and not text")
 }
 
@@ -46,7 +43,6 @@ func (f *gridFlags) registerPrecision(cmd *cobra.Command, fallback string) {
 }
 
 func (f *gridFlags) codec(cmd *cobra.Command) (codec, error) {
-	f.kind = strings.ToLower(f.kind)
 	hasPrecision, hasBits := cmd.Flags().Changed("precision"), cmd.Flags().Changed("bits")
 	switch {
 	case f.kind == "geohash" && hasBits:
@@ -55,8 +51,6 @@ func (f *gridFlags) codec(cmd *cobra.Command) (codec, error) {
 		return geohashes{bits: f.precision * geohash.CharBits}, checkRange("--precision", f.precision, 1, geohash.MaxChars)
 	case f.kind == "geohash":
 		return geohashes{}, nil
-	case f.kind != "s2" && f.kind != "redis":
-		return nil, command.Usagef("--cell is geohash, s2 or redis, not %q", f.kind)
 	case hasBits || hasPrecision && f.kind == "redis":
 		return nil, command.Usagef("--cell %s takes no such precision", f.kind)
 	case f.kind == "redis":
@@ -76,7 +70,7 @@ func (f *gridFlags) grid(cmd *cobra.Command) (grid, error) {
 
 func checkRange(flag string, value, low, high int) error {
 	if value < low || value > high {
-		return fmt.Errorf("%s must be from %d to %d, not %d", flag, low, high, value)
+		return command.Usagef("%s must be from %d to %d, not %d", flag, low, high, value)
 	}
 	return nil
 }

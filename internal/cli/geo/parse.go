@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/hashloom/hashloom/geohash"
+	"github.com/hashloom/hashloom/internal/cli/command"
 )
 
 // parseNumber takes a point or a comma as the decimal mark.
@@ -85,11 +86,11 @@ func parseDistance(text string) (float64, error) {
 	whole, fraction, _ := strings.Cut(digits, ",")
 	switch {
 	case !ok || value < 0:
-		return 0, fmt.Errorf("%.40q is not a distance, such as 10km", text)
+		return 0, command.Usagef("%.40q is not a distance, such as 10km", text)
 	case unit == 0:
-		return 0, fmt.Errorf("the distance %.40q needs a unit: m, km, ft, yd, mi or nmi", text)
+		return 0, command.Usagef("the distance %.40q needs a unit: m, km, ft, yd, mi or nmi", text)
 	case len(fraction) == 3 && whole != "0":
-		return 0, fmt.Errorf("the comma in %q could mark thousands or decimals; leave it out or use a point", text)
+		return 0, command.Usagef("the comma in %q could mark thousands or decimals; leave it out or use a point", text)
 	}
 	return value * unit, nil
 }

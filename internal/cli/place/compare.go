@@ -39,7 +39,7 @@ its weight.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context()) },
 	}
-	nodesFlag(cmd, &f.nodes, "nodes", "the node `FILE`")
+	nodesFlag(cmd, &f.nodes, "nodes", "read the nodes from `FILE`")
 	cmd.Flags().StringSliceVar(&f.algorithms, "algorithm", nil, "compare these `NAMES`, separated by commas, or all (default hashloom's own six)")
 	algorithm.Complete(cmd, "algorithm")
 	f.traffic.register(cmd)
@@ -94,7 +94,7 @@ func chooseAlgorithms(names []string) (chosen []placement.Algorithm, err error) 
 		case a == "all":
 			return all, nil
 		case !slices.Contains(all, a):
-			return nil, fmt.Errorf("unknown algorithm %q; choose from all, %s", name, strings.Join(algorithm.Names(), ", "))
+			return nil, command.Usagef("unknown algorithm %q; choose from all, %s", name, strings.Join(algorithm.Names(), ", "))
 		default:
 			chosen = append(chosen, a)
 		}

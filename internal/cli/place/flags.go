@@ -17,7 +17,7 @@ type tableFlags struct {
 }
 
 func (f *tableFlags) register(cmd *cobra.Command) {
-	nodesFlag(cmd, &f.nodes, "nodes", "the node `FILE`")
+	nodesFlag(cmd, &f.nodes, "nodes", "read the nodes from `FILE`")
 	algorithm.Register(cmd, &f.config)
 }
 
@@ -63,12 +63,14 @@ type trafficFlags struct {
 func (f *trafficFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "keys", "", "use the traffic in `FILE`: a key a line, or a CSV of key, bytes and requests")
 	f.column.Register(cmd)
-	cmd.Flags().IntVar(&f.hottest, "top", 5, "list the `N` hottest keys of the traffic")
+	cmd.Flags().IntVar(&f.hottest, "top", 5, "show the `N` hottest keys of the traffic")
 }
 
 // read returns nil if no traffic was named.
 func (f *trafficFlags) read() (*placement.Traffic, error) {
-	if f.path == "" {
+	if f.hottest < 0 {
+		return nil, command.Usagef("--top must be at least 0, not %d", f.hottest)
+	} else if f.path == "" {
 		return nil, nil
 	}
 	return f.column.ReadTraffic(f.path)

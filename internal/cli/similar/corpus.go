@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
@@ -18,26 +17,27 @@ import (
 
 const (
 	memoryPerThread = 32 << 20 // its buffers must fit too
+	defaultMemory   = 1 << 30
 	minMemory       = 64 << 20
 	spoolShare      = 32 // the IDs and the records may each take this part of the memory
 )
 
 type corpusFlags struct {
 	flags
-	memory, removed string
+	removed string
 }
 
 func (f *corpusFlags) register(cmd *cobra.Command) {
 	f.registerMethod(cmd)
 	f.registerInput(cmd)
 	command.OutputFlag(cmd, &f.output)
-	cmd.Flags().StringVar(&f.memory, "memory", "1GiB", "spill to disk to stay within `SIZE`")
+	f.config.Memory = defaultMemory
+	command.SizeFlag(cmd, &f.config.Memory, "memory", "spill to disk to stay within `SIZE`")
 	cmd.Flags().StringVar(&f.config.TempDir, "temp-dir", os.TempDir(), "spill into `DIR`")
 }
 
 func (f *corpusFlags) open(cmd *cobra.Command, paths []string) (*documents.Source, error) {
-	memory, err := humanize.ParseBytes(f.memory)
-	if f.config.Memory = int64(memory); err != nil || f.config.Memory < minMemory {
+	if f.config.Memory < minMemory {
 		return nil, command.Usagef("--memory takes a size of at least %dMiB, such as 2GB", minMemory>>20)
 	}
 	if info, err := os.Stat(f.config.TempDir); err != nil || !info.IsDir() {

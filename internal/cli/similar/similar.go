@@ -2,8 +2,6 @@
 package similar
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
@@ -38,13 +36,15 @@ type flags struct {
 }
 
 func (f *flags) registerMeasure(cmd *cobra.Command) {
-	cmd.Flags().Float64Var(&f.config.Threshold, "threshold", minhash.DefaultThreshold, "the least `SIMILARITY` of near duplicates, from 0.05 to 1")
+	f.config.Threshold = minhash.DefaultThreshold
+	command.ShareFlag(cmd, &f.config.Threshold, "threshold", "the least `SIMILARITY` of near duplicates, from 0.05 to 1")
 	cmd.Flags().IntVar(&f.config.Shingle.Width, "shingle", shingle.DefaultWidth, "compare runs of `N` words")
 }
 
 func (f *flags) registerMethod(cmd *cobra.Command) {
 	f.registerMeasure(cmd)
-	cmd.Flags().StringVar((*string)(&f.config.Method), "method", string(neardup.MinHash), "find candidates by `METHOD`: minhash, or simhash, which misses more")
+	f.config.Method = neardup.MinHash
+	command.ChoiceFlag(cmd, &f.config.Method, "method", "find candidates by `METHOD`, of which simhash misses more", neardup.MinHash, neardup.SimHash)
 	cmd.Flags().IntVar(&f.config.Distance, "distance", neardup.DefaultDistance, "for simhash, the most `BITS` in which candidates differ")
 }
 
@@ -60,13 +60,13 @@ func (f *flags) registerFields(cmd *cobra.Command) {
 
 func (f *flags) registerInput(cmd *cobra.Command) {
 	f.registerFields(cmd)
-	cmd.Flags().StringVar(&f.input.Format, "format", "", "read the inputs as `FORMAT`: "+strings.Join(documents.Formats, ", "))
+	command.ChoiceFlag(cmd, &f.input.Format, "format", "read the input as `FORMAT`", documents.Formats...)
 }
 
 // check refuses what the library would take for a wish for its default.
 func (f *flags) check(cmd *cobra.Command) (*neardup.Sketcher, error) {
 	for _, name := range []string{"threshold", "shingle", "distance", "bucket-limit"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil && strings.TrimPrefix(flag.Value.String(), "-") == "0" {
+		if flag := cmd.Flags().Lookup(name); flag != nil && (flag.Value.String() == "0" || flag.Value.String() == "") {
 			return nil, command.Usagef("--%s must be above 0", name)
 		}
 	}

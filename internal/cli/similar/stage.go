@@ -25,6 +25,7 @@ func sketchCommand() *cobra.Command {
 its JSON. Write lines of four: the number, the ID, the keys of its buckets between
 commas, and its profile. A text without words has no keys and no profile. A bad record
 that is kept has the profile "bad".`,
+		Example: `  printf '0\ta.jsonl:1\t{"text": "some words"}\n' | hashloom similar stage sketch`,
 	}
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		sketcher, err := f.check(cmd)
@@ -49,6 +50,7 @@ func judgeCommand() *cobra.Command {
 open document write its number and a verdict: "drop" with the kept document's number and
 the similarity, "wait", "capped" or "keep". Of a document's verdicts, the first in this
 list holds.`,
+		Example: "  sort -k1,1 -k2,2n buckets.tsv | hashloom similar stage judge",
 	}
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		sketcher, err := f.check(cmd)

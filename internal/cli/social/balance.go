@@ -51,7 +51,8 @@ Where there are none, nodes take shares by their weights.`,
 	flags.StringVar(&f.nodes, "nodes", "", "read the nodes from `FILE`")
 	flags.StringArrayVar(&f.loads, "loads", nil, "read the groups' loads from `FILE`; repeat it for a history, oldest first")
 	flags.StringArrayVar(&f.previous, "previous", nil, "start from the result in `FILE`; repeat it, oldest first, to keep groups from moving again")
-	f.config.Tolerance = flags.Float64("tolerance", socialhash.DefaultTolerance, "let a node exceed its fair share by this `FRACTION`")
+	f.config.Tolerance = new(float64(socialhash.DefaultTolerance))
+	command.ShareFlag(cmd, f.config.Tolerance, "tolerance", "let a node exceed its fair load by the share `P`")
 	flags.StringVar(&f.moves, "moves", "", "list the moves in `FILE`: group, from, to, cost")
 	flags.StringVar(&f.assignment, "assignment", "", "read objects and their groups from `FILE`, for --table")
 	flags.StringVar(&f.table, "table", "", "write the lookup table to `FILE`")
@@ -63,8 +64,6 @@ Where there are none, nodes take shares by their weights.`,
 func (f *balanceFlags) run(cmd *cobra.Command, _ []string) error {
 	if (f.table == "") != (f.assignment == "") {
 		return command.Usagef("--table and --assignment need each other")
-	} else if tolerance := *f.config.Tolerance; !(tolerance >= 0) || math.IsInf(tolerance, 0) {
-		return command.Usagef("--tolerance: give a fraction from 0, such as 0.1")
 	}
 	if err := command.CheckFiles(slices.Concat(f.loads, f.previous, []string{f.nodes, f.assignment}), f.output, f.table, f.moves); err != nil {
 		return err

@@ -2,7 +2,6 @@ package social
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,7 +34,7 @@ func (f *workloadFlags) register(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.Long += formatsHelp
 	flags := cmd.Flags()
-	flags.StringVar(&f.reader.Format, "format", "", "read the input as `FORMAT`: "+strings.Join(socialfile.Formats, ", "))
+	command.ChoiceFlag(cmd, &f.reader.Format, "format", "read the input as `FORMAT`", socialfile.Formats...)
 	flags.StringVar(&f.reader.Weights, "weights", "", "read objects and their weights from `FILE` (default 1 each)")
 	flags.BoolVar(&f.reader.Unweighted, "unweighted", false, "ignore what follows the two ids of an edge or pair")
 	flags.StringVar(&f.separator, "separator", "", "fields are separated by `S`: space, tab or one character (default: found out)")
@@ -44,10 +43,6 @@ func (f *workloadFlags) register(cmd *cobra.Command) {
 
 // check finds wrong usage, given the command's other files. It returns the input's path.
 func (f *workloadFlags) check(cmd *cobra.Command, args []string, other string, outputs ...string) (string, error) {
-	f.reader.Format = strings.ToLower(f.reader.Format)
-	if f.reader.Format != "" && !slices.Contains(socialfile.Formats, f.reader.Format) {
-		return "", command.Usagef("--format: %q is none of %s", f.reader.Format, strings.Join(socialfile.Formats, ", "))
-	}
 	switch separator := strings.NewReplacer("space", " ", "tab", "\t", `\t`, "\t").Replace(f.separator); {
 	case len(separator) > 1 || strings.ContainsAny(separator, "\"\r\n"):
 		return "", command.Usagef("--separator: give space, tab or one ASCII character")

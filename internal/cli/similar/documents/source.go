@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
@@ -75,9 +74,6 @@ const blockBytes = 128 << 10
 
 // Open looks at the paths, and reads nothing yet.
 func Open(paths []string, options Options) (*Source, error) {
-	if options.Format != "" && !slices.Contains(Formats, options.Format) {
-		return nil, command.Usagef("unknown format %q; choose from %v", options.Format, Formats)
-	}
 	if options.IDField == options.TextField {
 		return nil, command.Usagef("the ID and the text must be different fields")
 	}
