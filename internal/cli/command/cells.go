@@ -37,7 +37,7 @@ func (c Cells) Append(row []byte, cells ...string) []byte {
 func EndRow(row []byte) []byte { return append(row[:len(row)-1], '\n') }
 
 func isFormula(cell string) bool {
-	if cell = strings.TrimSpace(cell); cell == "" || !strings.Contains("=+-@", cell[:1]) {
+	if cell = strings.TrimSpace(cell); cell == "" || !strings.ContainsAny(cell[:1], "=+-@") {
 		return false
 	}
 	_, notNumber := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
