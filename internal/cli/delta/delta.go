@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -58,20 +57,17 @@ block below 2^-48, and delta apply would notice if one were.`,
 		Example: `  hashloom delta signature disk.img -o disk.sig
   hashloom delta signature --block-size 4KiB --sum-size 16 disk.img -o disk.sig`,
 	}
-	var config delta.Config
+	config := delta.Config{Kind: delta.RabinKarpBLAKE2}
 	command.SizeFlag(cmd, &config.BlockSize, "block-size", "`SIZE` of a block; smaller ones make a larger signature and a smaller delta")
 	command.SizeFlag(cmd, &config.SumSize, "sum-size", "`BYTES` to keep of each strong sum: up to 32, or 16 for MD4")
-	kinds := []string{string(delta.RabinKarpBLAKE2), string(delta.RabinKarpMD4), string(delta.RollsumBLAKE2), string(delta.RollsumMD4)}
-	kind := cmd.Flags().String("kind", kinds[0], "the weak and strong `SUMS`: "+strings.Join(kinds, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	command.ChoiceFlag(cmd, &config.Kind, "kind", "the `KIND` of weak and strong sums", delta.RabinKarpBLAKE2, delta.RabinKarpMD4, delta.RollsumBLAKE2, delta.RollsumMD4)
 	return writing(cmd, 1, func(output string, paths []string) error {
-		config.Kind = delta.Kind(strings.ToLower(*kind))
 		if err := config.Check(); err != nil {
 			return command.Usagef("%w", err)
 		}
 		return input.WithRaw(paths[0], func(old *input.File) error {
 			config.FileSize = old.Size()
-			return command.Write(output, func(w *bufio.Writer) error { return delta.Sign(cmd.Context(), w, old, config) })
+			return command.WriteRaw(output, func(w *bufio.Writer) error { return delta.Sign(cmd.Context(), w, old, config) })
 		})
 	})
 }
@@ -94,7 +90,7 @@ delta apply or rdiff patch. It ends in a digest of the new file.`,
 			return err
 		}
 		return input.WithRaw(paths[1], func(updated *input.File) error {
-			return command.Write(output, func(w *bufio.Writer) error { return delta.Create(cmd.Context(), w, signature, updated) })
+			return command.WriteRaw(output, func(w *bufio.Writer) error { return delta.Create(cmd.Context(), w, signature, updated) })
 		})
 	})
 }
@@ -118,7 +114,7 @@ rdiff's deltas have no digest. They are applied with a warning.`,
 		defer old.Close() //nolint:errcheck // it was only read
 		return input.WithRaw(paths[1], func(file *input.File) error {
 			var verified bool
-			err := command.Write(output, func(w *bufio.Writer) (err error) {
+			err := command.WriteRaw(output, func(w *bufio.Writer) (err error) {
 				verified, err = delta.Apply(cmd.Context(), w, old, file)
 				return err
 			})

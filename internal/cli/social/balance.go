@@ -51,7 +51,8 @@ Where there are none, nodes take shares by their weights.`,
 	flags.StringVar(&f.nodes, "nodes", "", "read the nodes from `FILE`")
 	flags.StringArrayVar(&f.loads, "loads", nil, "read the groups' loads from `FILE`; repeat it for a history, oldest first")
 	flags.StringArrayVar(&f.previous, "previous", nil, "start from the result in `FILE`; repeat it, oldest first, to keep groups from moving again")
-	f.config.Tolerance = flags.Float64("tolerance", socialhash.DefaultTolerance, "let a node exceed its fair share by this `FRACTION`")
+	f.config.Tolerance = new(float64(socialhash.DefaultTolerance))
+	command.ShareFlag(cmd, f.config.Tolerance, "tolerance", "let a node exceed its fair load by the share `P`")
 	flags.StringVar(&f.moves, "moves", "", "list the moves in `FILE`: group, from, to, cost")
 	flags.StringVar(&f.assignment, "assignment", "", "read objects and their groups from `FILE`, for --table")
 	flags.StringVar(&f.table, "table", "", "write the lookup table to `FILE`")
@@ -63,8 +64,6 @@ Where there are none, nodes take shares by their weights.`,
 func (f *balanceFlags) run(cmd *cobra.Command, _ []string) error {
 	if (f.table == "") != (f.assignment == "") {
 		return command.Usagef("--table and --assignment need each other")
-	} else if tolerance := *f.config.Tolerance; !(tolerance >= 0) || math.IsInf(tolerance, 0) {
-		return command.Usagef("--tolerance: give a fraction from 0, such as 0.1")
 	}
 	if err := command.CheckFiles(slices.Concat(f.loads, f.previous, []string{f.nodes, f.assignment}), f.output, f.table, f.moves); err != nil {
 		return err
@@ -85,14 +84,16 @@ func (f *balanceFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	f.explain(cmd, plan, list.Nodes)
-	return command.Write(f.output, func(w *bufio.Writer) error {
-		if err := cmp.Or(f.writeMoves(plan), f.writeTable(a, list.Nodes, plan)); err != nil {
+	return command.WriteTogether(func(outputs *command.Outputs) error {
+		if err := cmp.Or(f.writeMoves(outputs, plan), f.writeTable(outputs, a, list.Nodes, plan)); err != nil {
 			return err
 		}
-		for group, node := range plan.Owners {
-			fmt.Fprintf(w, "%d\t%s\n", group, node)
-		}
-		return nil
+		return outputs.Write(f.output, func(w *bufio.Writer) error {
+			for group, node := range plan.Owners {
+				fmt.Fprintf(w, "%d\t%s\n", group, node)
+			}
+			return nil
+		})
 	})
 }
 
@@ -143,11 +144,11 @@ func (f *balanceFlags) explain(cmd *cobra.Command, plan *socialhash.Plan, nodes 
 	command.Notef(cmd, "no node is over a capacity, but the groups are too large to level them: %s", text)
 }
 
-func (f *balanceFlags) writeMoves(plan *socialhash.Plan) error {
+func (f *balanceFlags) writeMoves(outputs *command.Outputs, plan *socialhash.Plan) error {
 	if f.moves == "" {
 		return nil
 	}
-	return command.Write(f.moves, func(w *bufio.Writer) error {
+	return outputs.Write(f.moves, func(w *bufio.Writer) error {
 		for _, t := range plan.Transfers {
 			fmt.Fprintf(w, "%d\t%s\t%s\t%s\n", t.Group, t.From, t.To, strconv.FormatFloat(t.Cost, 'f', -1, 32))
 		}
@@ -155,7 +156,7 @@ func (f *balanceFlags) writeMoves(plan *socialhash.Plan) error {
 	})
 }
 
-func (f *balanceFlags) writeTable(a *socialhash.Assignment, nodes []placement.Node, plan *socialhash.Plan) error {
+func (f *balanceFlags) writeTable(outputs *command.Outputs, a *socialhash.Assignment, nodes []placement.Node, plan *socialhash.Plan) error {
 	if f.table == "" {
 		return nil
 	}
@@ -163,7 +164,7 @@ func (f *balanceFlags) writeTable(a *socialhash.Assignment, nodes []placement.No
 	if err != nil {
 		return err
 	}
-	return command.Write(f.table, func(w *bufio.Writer) error {
+	return outputs.WriteRaw(f.table, func(w *bufio.Writer) error {
 		_, err := table.WriteTo(w)
 		return err
 	})

@@ -34,11 +34,12 @@ func partitionCommand() *cobra.Command {
 	f.register(cmd)
 	flags := cmd.Flags()
 	flags.IntVar(&f.config.Groups, "groups", 0, "make `K` groups, numbered from 0")
-	flags.StringVar((*string)(&f.config.Objective), "objective", string(socialhash.Fanout), "keep low `WHAT`: fanout, the groups that a query touches, or cut")
-	f.config.Imbalance = flags.Float64("imbalance", socialhash.DefaultImbalance, "let a group outweigh the mean by this `FRACTION`")
+	f.config.Objective, f.config.Imbalance = socialhash.Fanout, new(float64(socialhash.DefaultImbalance))
+	command.ChoiceFlag(cmd, &f.config.Objective, "objective", "keep low `WHAT`, the groups that a query touches or the links between groups", socialhash.Fanout, socialhash.Cut)
+	command.ShareFlag(cmd, f.config.Imbalance, "imbalance", "let a group outweigh the mean by the share `P`")
 	flags.Uint64Var(&f.config.Seed, "seed", 0, "another `N` gives another result")
 	flags.StringVar(&f.previous, "previous", "", "start from the assignment in `FILE`, and move few objects")
-	flags.Float64Var(&f.maxMoved, "max-moved", 0, "move at most this `FRACTION` of the previous objects (default 0.02, beside those that must)")
+	command.ShareFlag(cmd, &f.maxMoved, "max-moved", "move at most the share `P` of the previous objects (default 0.02, beside those that must)")
 	flags.StringVar(&f.moves, "moves", "", "list the moves in `FILE`: object, from, to, and moved or new")
 	command.OutputFlag(cmd, &f.output)
 	command.Require(cmd, "groups")
@@ -70,19 +71,22 @@ func (f *partitionFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return command.Write(f.output, func(w *bufio.Writer) error {
-		for key, group := range a.All() {
-			line := append(append(w.AvailableBuffer(), key...), '\t')
-			w.Write(append(strconv.AppendInt(line, int64(group), 10), '\n'))
-		}
-		if f.previous == "" {
+	return command.WriteTogether(func(outputs *command.Outputs) error {
+		err := outputs.Write(f.output, func(w *bufio.Writer) error {
+			for key, group := range a.All() {
+				line := append(append(w.AvailableBuffer(), key...), '\t')
+				w.Write(append(strconv.AppendInt(line, int64(group), 10), '\n'))
+			}
 			return nil
+		})
+		if err != nil || f.previous == "" {
+			return err
 		}
-		return f.reportMoves(cmd, a)
+		return f.reportMoves(cmd, outputs, a)
 	})
 }
 
-func (f *partitionFlags) reportMoves(cmd *cobra.Command, a *socialhash.Assignment) error {
+func (f *partitionFlags) reportMoves(cmd *cobra.Command, outputs *command.Outputs, a *socialhash.Assignment) error {
 	previous, moved := f.config.Previous, 0
 	for move := range a.Moves(previous) {
 		if !move.New {
@@ -94,7 +98,7 @@ func (f *partitionFlags) reportMoves(cmd *cobra.Command, a *socialhash.Assignmen
 	if f.moves == "" {
 		return nil
 	}
-	return command.Write(f.moves, func(w *bufio.Writer) error {
+	return outputs.Write(f.moves, func(w *bufio.Writer) error {
 		for move := range a.Moves(previous) {
 			kind := "moved"
 			if move.New {

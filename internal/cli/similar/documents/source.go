@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/hashloom/hashloom/internal/cli/command"
@@ -75,9 +74,6 @@ const blockBytes = 128 << 10
 
 // Open looks at the paths, and reads nothing yet.
 func Open(paths []string, options Options) (*Source, error) {
-	if options.Format != "" && !slices.Contains(Formats, options.Format) {
-		return nil, command.Usagef("unknown format %q; choose from %v", options.Format, Formats)
-	}
 	if options.IDField == options.TextField {
 		return nil, command.Usagef("the ID and the text must be different fields")
 	}
@@ -167,7 +163,7 @@ func (s *Source) read(p *part, run func(stages) error) error {
 		if p.format == CSV {
 			return s.readTable(file, run)
 		}
-		return s.readLines(file.AsList(), p.format == JSONL, run)
+		return s.readLines(file, p.format == JSONL, run)
 	})
 }
 
@@ -214,14 +210,7 @@ func (s *Source) addID(b *Block, id []byte, file string, place int) {
 
 func (s *Source) addRaw(b *Block, record []byte) {
 	if s.keeper != nil {
-		b.raw.Data = appendLine(b.raw.Data, record)
+		b.raw.Data = input.AppendLine(b.raw.Data, record)
 		b.raw.End()
 	}
-}
-
-func appendLine(dst, line []byte) []byte {
-	if dst = append(dst, line...); line[len(line)-1] != '\n' {
-		return append(dst, '\n')
-	}
-	return dst
 }
