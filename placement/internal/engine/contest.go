@@ -1,6 +1,12 @@
 package engine
 
-import "slices"
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/hashloom/hashloom/internal/view"
+)
 
 // In a contest every member draws a uniform 64-bit number, and the lowest
 // score, -log(draw)/weight, wins. The chance to win is then the member's share
@@ -25,24 +31,29 @@ func newContest(members []Member) contest {
 	return c
 }
 
-// An entrant is one member's result in a contest.
+// An entrant is one member's result in a contest. With four fields at most, the
+// compiler keeps it in registers.
 type entrant struct {
 	draw   uint64
 	cost   uint64 // -log(draw); zero when weights are equal
 	weight uint32
-	id     ID
-	seat   uint16 // the member's place in the order that wins ties
+	identity
+}
+
+type identity struct {
+	id   ID
+	seat uint16 // the member's place in the order that wins ties
 }
 
 func (c *contest) entrant(draw uint64, weight uint32, id ID, seat int) entrant {
-	e := entrant{draw: draw, weight: weight, id: id, seat: uint16(seat)}
+	e := entrant{draw: draw, weight: weight, identity: identity{id, uint16(seat)}}
 	if c.logs != nil {
 		e.cost = c.logs.cost(draw)
 	}
 	return e
 }
 
-func (e *entrant) beats(rival *entrant) bool {
+func (e entrant) beats(rival entrant) bool {
 	if e.weight == rival.weight {
 		return e.draw > rival.draw || e.draw == rival.draw && e.seat < rival.seat
 	}
@@ -54,7 +65,7 @@ func (e *entrant) beats(rival *entrant) bool {
 
 // mayLoseTo is false for most draws that do not beat e, at the price of no
 // logarithm: -ln(x) >= 1-x.
-func (e *entrant) mayLoseTo(draw uint64, weight uint32) bool {
+func (e entrant) mayLoseTo(draw uint64, weight uint32) bool {
 	return !ProductLess(e.cost, uint64(weight), costFloor(^draw>>(64-barBits)), uint64(e.weight))
 }
 
@@ -79,7 +90,7 @@ func (b bar) admits(draw uint64, weight uint32) bool {
 }
 
 // clearedBy reports whether e beats everyone that b does not admit.
-func (b bar) clearedBy(e *entrant) bool {
+func (b bar) clearedBy(e entrant) bool {
 	return ProductLess(e.cost, 1, costFloor(uint64(b)), uint64(e.weight))
 }
 
@@ -94,10 +105,9 @@ func (c *contest) rank(s *Scratch, n int, admit func([]entrant, bar) []entrant) 
 		if len(s.entrants) < n {
 			continue
 		}
-		sortEntrants(s.entrants)
 		s.order = s.order[:0]
-		for i := range s.entrants {
-			if e := &s.entrants[i]; len(s.entrants) == c.members || b.clearedBy(e) {
+		for _, key := range c.sorted(s) {
+			if e := s.entrants[uint16(key)]; len(s.entrants) == c.members || b.clearedBy(e) {
 				s.order = append(s.order, e.id)
 			}
 		}
@@ -107,21 +117,41 @@ func (c *contest) rank(s *Scratch, n int, admit func([]entrant, bar) []entrant) 
 	}
 }
 
-func sortEntrants(entrants []entrant) {
-	if len(entrants) <= 24 { // the usual case, in which calls to compare would take most of the time
-		for i := 1; i < len(entrants); i++ {
-			e, at := entrants[i], i
-			for ; at > 0 && e.beats(&entrants[at-1]); at-- {
-				entrants[at] = entrants[at-1]
-			}
-			entrants[at] = e
+// sorted returns the places of s.entrants from the best to the worst, each in the
+// low 16 bits of a word. It sorts by rounded scores, and only where those tie by exact ones.
+func (c *contest) sorted(s *Scratch) []uint64 {
+	s.keys = s.keys[:0]
+	for i := range s.entrants {
+		score := ^s.entrants[i].draw
+		if e := &s.entrants[i]; c.logs != nil {
+			score = e.cost / uint64(e.weight)
 		}
+		s.keys = append(s.keys, score&^math.MaxUint16|uint64(i))
+	}
+	sortDistinct(s.keys)
+	for i := 1; i < len(s.keys); i++ {
+		if s.keys[i]>>16 == s.keys[i-1]>>16 {
+			slices.SortFunc(s.keys, func(a, b uint64) int { return 1 - 2*view.Bit[int](s.entrants[uint16(a)].beats(s.entrants[uint16(b)])) })
+			break
+		}
+	}
+	return s.keys
+}
+
+// sortDistinct puts each of a few keys in place by counting those below it, which takes no branch.
+func sortDistinct(keys []uint64) {
+	var few [24]uint64
+	if len(keys) > len(few) {
+		slices.Sort(keys)
 		return
 	}
-	slices.SortFunc(entrants, func(a, b entrant) int {
-		if a.beats(&b) {
-			return -1
+	unsorted := few[:copy(few[:], keys)]
+	for _, key := range unsorted {
+		var below uint64
+		for _, other := range unsorted {
+			_, borrow := bits.Sub64(other, key, 0)
+			below += borrow
 		}
-		return 1
-	})
+		keys[below] = key
+	}
 }

@@ -69,6 +69,9 @@ type Scratch struct {
 	shortlist *shortlist
 	order     []ID
 	entrants  []entrant
+	keys      []uint64
+	marks     []byte
+	likely    []uint16
 	seen      [MaxMembers + 1]bool // all false between calls
 }
 

@@ -3,6 +3,8 @@ package engine
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/hashloom/hashloom/internal/cpu"
@@ -50,6 +52,31 @@ func TestHighestDrawOnEveryPath(t *testing.T) {
 			}
 			for path := range cpu.Paths() {
 				testenv.Equal(t, path.String(), highestDraw(halves, key), want)
+			}
+		}
+	}
+}
+
+func TestLikelySeatsIncludeAllThatABarAdmits(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for _, n := range []int{1, 8, 63, 65, 700} {
+		members := make([]Member, n)
+		for i := range members {
+			members[i] = Member{Name: strconv.Itoa(i), Weight: 1 + random.Uint32N(uint32(1+n%2*999_999)), ID: ID(i)}
+		}
+		table := NewSlots(members, 10+n%9)
+		for range 200 {
+			sh, b := table.shape, table.barFor(1+random.IntN(2*n))
+			folded := sh.fold(random.Uint32())
+			for path := range cpu.Paths() {
+				likely := table.appendLikely(nil, new(Scratch), folded, b)
+				for i, seat := range table.seats {
+					rank := sh.rank(seat.ranking, folded)
+					_, found := slices.BinarySearch(likely, uint16(i))
+					if found && !(b+b/100).admits(sh.draw(max(rank, 1)-1), seat.weight) && rank > 0 || !found && b.admits(sh.draw(rank), seat.weight) {
+						t.Fatalf("%s, %d members: seat %d with rank %d is listed: %v", path, n, i, rank, found)
+					}
+				}
 			}
 		}
 	}

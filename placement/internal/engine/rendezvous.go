@@ -103,7 +103,7 @@ func (r *Rendezvous) Owner(hash uint64) ID {
 		c := &r.classes[i]
 		if draw := highestDraw(c.halves, key); i == 0 || best.mayLoseTo(draw, c.weight) {
 			seat := r.seatOf(c, key, draw)
-			if e := r.entrant(draw, c.weight, r.seats[seat].id, int(seat)); i == 0 || e.beats(&best) {
+			if e := r.entrant(draw, c.weight, r.seats[seat].id, int(seat)); i == 0 || e.beats(best) {
 				best = e
 			}
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"sync"
 	"unsafe"
 )
 
@@ -12,6 +13,7 @@ type Slots struct {
 	shift  uint8
 	shape  shape
 	seats  []slotSeat
+	blocks func() []seatBlock // the seats again, once replicas are asked for
 	contest
 
 	// No slot's owner has a worse score than weakest, so a joining member need
@@ -53,31 +55,25 @@ func (t *Slots) Prefer(s *Scratch, hash uint64, n int) []ID {
 	sh, slot := t.shape, t.Slot(hash)
 	folded := sh.fold(uint32(slot))
 	return t.rank(s, n, func(entrants []entrant, b bar) []entrant {
+		var likely []uint16
 		if list := s.shortlist; list != nil && b <= list.bar {
-			for _, i := range list.seats[list.starts[slot]:list.starts[slot+1]] {
-				if rank := sh.rank(t.seats[i].ranking, folded); b.admits(sh.draw(rank), t.seats[i].weight) {
-					entrants = append(entrants, t.entrantAt(int(i), rank))
-				}
-			}
-			return entrants
+			likely = list.seats[list.starts[slot]:list.starts[slot+1]]
+		} else {
+			s.likely = t.appendLikely(s.likely[:0], s, folded, b)
+			likely = s.likely
 		}
-		for i := sh.nextAdmitted(t.seats, 0, folded, b); i < len(t.seats); i = sh.nextAdmitted(t.seats, i+1, folded, b) {
-			entrants = append(entrants, t.entrantAt(i, sh.rank(t.seats[i].ranking, folded)))
+		for _, i := range likely {
+			seat := &t.seats[i]
+			if draw := sh.draw(sh.rank(seat.ranking, folded)); b.admits(draw, seat.weight) {
+				entrants = append(entrants, t.entrant(draw, seat.weight, seat.id, int(i)))
+			}
 		}
 		return entrants
 	})
 }
 
-// nextAdmitted stands alone so that its few values stay in registers.
-//
-//go:noinline
-func (sh shape) nextAdmitted(seats []slotSeat, i int, foldedSlot uint32, b bar) int {
-	for ; i < len(seats); i++ {
-		if seat := &seats[i]; b.admits(sh.draw(sh.rank(seat.ranking, foldedSlot)), seat.weight) {
-			break
-		}
-	}
-	return i
+func (t *Slots) setSeats(seats []slotSeat) {
+	t.seats, t.blocks = seats, sync.OnceValue(func() []seatBlock { return blocksOf(seats) })
 }
 
 // Size implements Engine.

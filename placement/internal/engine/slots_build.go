@@ -2,23 +2,26 @@ package engine
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
+
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 // NewSlots fills a table in about slots * (ln N + 1) steps where the definition
 // takes slots * N. Each member claims the slots for which it scores better than
 // a cut-off, and only those that nobody claims get a full contest. The cut-off
 // affects the time and never the result, so floating point is safe here.
-func NewSlots(members []Member, bits int) *Slots {
+func NewSlots(members []Member, slotBits int) *Slots {
 	t := &Slots{
-		owners:  slices.Repeat([]ID{nobody}, 1<<bits),
-		shift:   uint8(64 - bits),
-		shape:   newShape(bits),
-		seats:   make([]slotSeat, len(members)),
+		owners:  slices.Repeat([]ID{nobody}, 1<<slotBits),
+		shift:   uint8(64 - slotBits),
+		shape:   newShape(slotBits),
 		contest: newContest(members),
 	}
 	t.builtWeight = t.totalWeight
+	t.setSeats(make([]slotSeat, len(members)))
 	for i, m := range members {
 		t.seats[i] = newSlotSeat(m)
 	}
@@ -67,25 +70,28 @@ func (sh shape) claim(owners []ID, claimants []claimant, rank uint32) {
 func (t *Slots) claimInBands(claimsPerSlot float64) {
 	const claimsPerBand = 0.5
 	seatOf := t.seatsByID()
-	settled := make([]uint64, len(t.owners)/64)
+	settled, claimed := make([]uint64, len(t.owners)/64), make([]uint64, len(t.owners)/64)
 	reached := make([]uint32, len(t.seats))
-	var won []uint32
+	var open []uint32 // the ranks at which one member finds slots that are not settled
 	for claims := claimsPerBand; claims < claimsPerSlot+claimsPerBand; claims += claimsPerBand {
 		t.weakest = entrant{cost: uint64(claims / math.Ln2 * (1 << costFractionBits) / float64(t.totalWeight)), weight: 1}
 		for i := range t.seats {
 			sh, p, reach := t.shape, t.seats[i].permutation(), t.reach(i)
+			open = slices.Grow(open[:0], int(reach-reached[i]))[:reach-reached[i]]
+			n := 0
 			for rank := reached[i]; rank < reach; rank++ {
-				if slot := sh.slot(p, rank); settled[slot/64]>>(slot%64)&1 == 0 {
-					t.challenge(slot, i, rank, seatOf)
-					won = append(won, slot)
-				}
+				slot := sh.slot(p, rank)
+				open[n] = rank
+				n += int(^settled[slot/64] >> (slot % 64) & 1)
+			}
+			for _, rank := range open[:n] {
+				slot := sh.slot(p, rank)
+				t.challenge(slot, i, rank, seatOf)
+				claimed[slot/64] |= 1 << (slot % 64)
 			}
 			reached[i] = reach
 		}
-		for _, slot := range won {
-			settled[slot/64] |= 1 << (slot % 64)
-		}
-		won = won[:0]
+		copy(settled, claimed)
 	}
 }
 
@@ -97,20 +103,20 @@ func (t *Slots) reach(seat int) uint32 {
 	}))
 }
 
-// challenge gives a slot to the member that has it at rank, if it beats the owner.
+// challenge gives a slot to the member that has it at rank, if it beats the owner. Weights are unequal.
 func (t *Slots) challenge(slot uint32, seat int, rank uint32, seatOf []uint16) {
-	if owner := t.owners[slot]; owner != nobody {
+	owner, id := t.owners[slot], t.seats[seat].id
+	if owner != nobody {
+		// Costs fall with every rank, so they order equal weights too. No branch depends on who wins.
 		held := int(seatOf[owner])
-		heldRank := t.shape.rank(t.seats[held].ranking, t.shape.fold(slot))
-		if t.seats[held].weight == t.seats[seat].weight {
-			if standing(heldRank, held) < standing(rank, seat) {
-				return
-			}
-		} else if incumbent, challenger := t.entrantAt(held, heldRank), t.entrantAt(seat, rank); incumbent.beats(&challenger) {
-			return
-		}
+		heldCost := t.logs.cost(t.shape.draw(t.shape.rank(t.seats[held].ranking, t.shape.fold(slot))))
+		ourHi, ourLo := bits.Mul64(t.logs.cost(t.shape.draw(rank)), uint64(t.seats[held].weight))
+		theirHi, theirLo := bits.Mul64(heldCost, uint64(t.seats[seat].weight))
+		_, wins := bits.Sub64(ourLo, theirLo, view.Bit[uint64](seat < held))
+		_, wins = bits.Sub64(ourHi, theirHi, wins)
+		id = owner ^ (owner^id)&-ID(wins)
 	}
-	t.owners[slot] = t.seats[seat].id
+	t.owners[slot] = id
 }
 
 // standing orders members of equal weight: the lowest wins.
@@ -141,7 +147,7 @@ func (t *Slots) winner(slot uint32) entrant {
 	for i := 1; i < len(t.seats); i++ {
 		seat := &t.seats[i]
 		if rank := sh.rank(seat.ranking, folded); best.mayLoseTo(sh.draw(rank), seat.weight) {
-			if e := t.entrantAt(i, rank); e.beats(&best) {
+			if e := t.entrantAt(i, rank); e.beats(best) {
 				best = e
 			}
 		}

@@ -31,7 +31,7 @@ func (t *Slots) Apply(change Change, members []Member) *Slots {
 	if change.Left {
 		rest = rest[1:]
 	}
-	next.seats = slices.Concat(t.seats[:change.Seat], joiner, rest)
+	next.setSeats(slices.Concat(t.seats[:change.Seat], joiner, rest))
 
 	newID := slices.Repeat([]ID{nobody}, t.idCount())
 	renumbered := change.Left

@@ -17,7 +17,7 @@ type shortlist struct {
 // take no time with the number of members. It must not serve another table after.
 func (t *Slots) Shortlist(s *Scratch, n int) {
 	each := 3*n + 6 // room for rank to raise its bar once
-	if t.members < 8*each || len(t.owners)*each > maxShortlisted {
+	if t.members < 64*each || len(t.owners)*each > maxShortlisted {
 		return
 	}
 	list := &shortlist{bar: t.barFor(each), starts: make([]uint32, len(t.owners)+1)}
