@@ -103,6 +103,24 @@ func TestMatcherOnDenseMatches(t *testing.T) {
 	})
 }
 
+func TestMatcherOnPathsThatStartAlike(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	path := func() string {
+		text := []byte("https://files.example/a/long/way/down/")
+		for range random.IntN(9) {
+			text = append(text, "ab/"[random.IntN(3)])
+		}
+		return string(text)
+	}
+	var patterns []string
+	var text []byte
+	for range 300 {
+		patterns, text = append(patterns, path()), fmt.Appendf(text, "%s %s\n", strings.Repeat("-", 100), path())
+	}
+	checkMatcher(t, patterns, text)
+	checkMatcher(t, slices.DeleteFunc(patterns, func(p string) bool { return len(p) < 42 }), text)
+}
+
 // Comparing at every offset would take 10^10 steps or more in each case.
 func TestMatcherIsLinear(t *testing.T) {
 	const n = 4 << 20

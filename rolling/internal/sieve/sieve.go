@@ -46,6 +46,7 @@ type Sieve struct {
 type entry struct {
 	check   uint32 // more bits of the key's hash
 	pattern int32
+	shorter int32 // in a crowded bucket, the entry of the longest pattern that starts this one, or -1
 }
 
 // New indexes those of the patterns that members lists. None may be empty.
@@ -87,7 +88,12 @@ func New(patterns []string, members []int32) *Sieve {
 	for i, hash := range hashes {
 		start := &s.buckets[s.bucket(hash)]
 		*start--
-		s.entries[*start] = entry{check(hash), members[i]}
+		s.entries[*start] = entry{check: check(hash), pattern: members[i]}
+	}
+	for i := range len(s.buckets) - 1 {
+		if bucket := s.entries[s.buckets[i]:s.buckets[i+1]]; len(bucket) > crowded {
+			s.arrange(bucket)
+		}
 	}
 	return s
 }
@@ -95,7 +101,7 @@ func New(patterns []string, members []int32) *Sieve {
 // Scan calls found with the occurrences in text, in order of their starts. Found
 // returns the least start that is still wanted.
 //
-// Patterns that share a key, or that nearly match in many places, can make that
+// Patterns that nearly match in many places can make that
 // slow. So Scan takes the steps that it spends from budget, and returns what is
 // left. If that is negative it has given up.
 func (s *Sieve) Scan(text string, budget int, found func(start, pattern int) (resume int)) int {
@@ -129,8 +135,12 @@ func (s *Sieve) Scan(text string, budget int, found func(start, pattern int) (re
 
 // compare tries the patterns whose key has the hash.
 func (s *Sieve) compare(text string, start int, hash uint64, budget int, found func(int, int) int) (resume, left int) {
-	bucket, rest := s.bucket(hash), text[start:]
-	for _, e := range s.entries[s.buckets[bucket]:s.buckets[bucket+1]] {
+	at, rest := s.bucket(hash), text[start:]
+	bucket := s.entries[s.buckets[at]:s.buckets[at+1]]
+	if len(bucket) > crowded {
+		return s.compareCrowd(bucket, text, start, budget, found)
+	}
+	for _, e := range bucket {
 		if budget--; e.check != check(hash) {
 			continue
 		}
