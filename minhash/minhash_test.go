@@ -76,15 +76,34 @@ func TestWeighted(t *testing.T) {
 		_, err := h.SignWeighted(nil, []Entry{{4, 2}, {4, weight}})
 		testenv.ErrorHas(t, err, "feature 4")
 	}
-	for _, x := range []float64{1e-300, 0.3, 0.71, 1, 1.42, 1e300} {
-		near(t, "a logarithm", logarithm(x), math.Log(x), 1e-9)
+}
+
+func TestWeightedIsUnbiasedAtAnyScale(t *testing.T) {
+	const trials = 200
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		entries, size int
+		scale, factor float64
+	}{{1, 128, 1, 3}, {3, 128, 1e-300, 1}, {50, 128, 1e300, 1}, {500, 128, 1, 1.5}, {5, 16, 1e-3, 1}, {5, 1000, 7, 20}} {
+		h, bias := testenv.Must(New(Config{Size: c.size})), 0.0
+		for range trials {
+			var a, b []Entry
+			var lesser, greater float64
+			for range c.entries {
+				feature, x, y := random.Uint64(), random.ExpFloat64(), c.factor*random.ExpFloat64()
+				a, b = append(a, Entry{feature, x * c.scale}), append(b, Entry{feature, y * c.scale})
+				lesser, greater = lesser+min(x, y), greater+max(x, y)
+			}
+			bias += (testenv.Must(h.SignWeighted(nil, a)).Jaccard(testenv.Must(h.SignWeighted(nil, b))) - lesser/greater) / trials
+		}
+		near(t, fmt.Sprint("the bias for ", c), bias, 0, 2/math.Sqrt(float64(trials*c.size)))
 	}
 }
 
 func TestKnownSignatures(t *testing.T) {
 	testenv.Equal(t, "values", fmt.Sprint(integers(0, 10)[:3]), "[291136039 81447107 203132736]")
 	weighted := testenv.Must(usual.SignWeighted(nil, []Entry{{1, 0.25}, {2, 1.5}, {3, 700}}))
-	testenv.Equal(t, "weighted", fmt.Sprintf("%x", Banding{Bands: 1, Rows: 128}.AppendKeys(nil, weighted)), "[8e7487984f492dc5]")
+	testenv.Equal(t, "weighted", fmt.Sprintf("%x", Banding{Bands: 1, Rows: 128}.AppendKeys(nil, weighted)), "[f7cdc428487023e]")
 	testenv.Equal(t, "banding", fmt.Sprint(testenv.Must(BandingFor(0, 0.8))), "{21 6 87}")
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashloom/hashloom/internal/mixhash"
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 // An Entry is one place of a sparse vector.
@@ -21,27 +22,77 @@ type Entry struct {
 // merged or added to.
 //
 // Weights are finite and not negative; those of a repeated feature add up. The
-// cost follows the number of entries. The method is Ioffe's improved consistent
-// weighted sampling (2010).
+// cost is the number of entries plus that of values, not their product.
 func (h *Hasher) SignWeighted(dst Signature, vector []Entry) (Signature, error) {
 	vector, err := summed(vector)
 	if err != nil {
 		return nil, err
 	}
-	dst = h.Sign(dst, nil)
-	least := slices.Repeat([]float64{math.Inf(1)}, len(dst))
+	if dst = h.Sign(dst, nil); len(vector) == 0 {
+		return dst, nil
+	}
+	for i := range vector {
+		vector[i].Feature = mixhash.SplitMix(vector[i].Feature) ^ (uint64(h.a[0]) | uint64(h.b[0])<<32)
+	}
+	b := board{values: dst, ranks: slices.Repeat([]uint64{math.MaxUint64}, len(dst)), missing: len(dst)}
+	for round := normalize(vector) - earlyRounds; b.missing > 0; round++ {
+		b.throw(vector, round)
+	}
+	return dst, nil
+}
+
+// A board takes darts, after Christiani's DartMinHash (2020). In round r one dart lands on
+// each stretch of 2^-r of a feature's weight, at a place that depends on no vector. It is
+// for one value of the signature, which keeps the first of those below their weights. Two
+// vectors thus share a value if its first dart on either is on both.
+type board struct {
+	values  Signature
+	ranks   []uint64 // the round, then chance
+	missing int
+	rounds  uint64
+}
+
+const (
+	// Rounds start where darts are so rare that earlier ones would seldom change a value.
+	earlyRounds = 7
+	// With fewer values to aim at, one dart a stretch would be too regular.
+	minTargets = 128
+)
+
+// normalize divides the weights by a power of two, so that they add up to from 1/2 to 1,
+// and returns the round in which as many darts are thrown.
+func normalize(vector []Entry) (round int) {
+	_, largest := math.Frexp(slices.MaxFunc(vector, func(a, b Entry) int { return cmp.Compare(a.Weight, b.Weight) }).Weight)
+	var sum float64
 	for _, entry := range vector {
-		logWeight, feature := logarithm(entry.Weight), mixhash.SplitMixAt(entry.Feature, 0)
-		for i := range dst {
-			seed := feature ^ (uint64(h.a[i]) | uint64(h.b[i])<<32)
-			step, offset := gamma(mixhash.SplitMixAt(seed, 0)), uniform(uint32(mixhash.SplitMixAt(seed, 1)))
-			level := math.Floor(logWeight/step + offset)
-			if rank := logarithm(gamma(mixhash.SplitMixAt(seed, 2))) - float64(step*(level-offset+1)); rank < least[i] {
-				least[i], dst[i] = rank, uint32(mixhash.SplitMixAt(mixhash.SplitMixAt(seed, 3), uint64(int64(level))))
+		sum += math.Ldexp(entry.Weight, -largest)
+	}
+	_, rest := math.Frexp(sum)
+	for i := range vector {
+		vector[i].Weight = math.Ldexp(vector[i].Weight, -largest-rest)
+	}
+	return -largest - rest
+}
+
+func (b *board) throw(vector []Entry, round int) {
+	const fractionBits = 32
+	scale, targets := float64(uint64(1)<<(fractionBits-earlyRounds+b.rounds)), uint64(max(len(b.values), minTargets))
+	for _, entry := range vector {
+		stretches := uint64(entry.Weight * scale)
+		for i := uint64(0); i<<fractionBits < stretches; i++ {
+			dart := mixhash.SplitMixAt(entry.Feature, uint64(round)<<32+i)
+			at := dart >> 32 * targets >> 32
+			if i<<fractionBits|dart&(1<<fractionBits-1) >= stretches || at >= uint64(len(b.values)) {
+				continue
+			}
+			chance := mixhash.SplitMix(dart)
+			if rank := b.rounds<<56 | chance>>8; rank < b.ranks[at] {
+				b.missing -= view.Bit[int](b.ranks[at] == math.MaxUint64)
+				b.ranks[at], b.values[at] = rank, uint32(chance)
 			}
 		}
 	}
-	return dst, nil
+	b.rounds++
 }
 
 // summed returns a sorted copy with one entry for each feature that has weight.
@@ -63,25 +114,4 @@ func summed(vector []Entry) ([]Entry, error) {
 		}
 	}
 	return sums, nil
-}
-
-func uniform(random uint32) float64 { return float64((float64(random) + 0.5) / (1 << 32)) }
-
-// gamma returns a draw from the gamma distribution of shape 2.
-func gamma(random uint64) float64 {
-	return -logarithm(uniform(uint32(random)) * uniform(uint32(random>>32)))
-}
-
-// logarithm is math.Log to ten digits, with the same result on every CPU.
-func logarithm(x float64) float64 {
-	fraction, exponent := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		fraction, exponent = 2*fraction, exponent-1
-	}
-	s := (fraction - 1) / (fraction + 1)
-	square, series := s*s, 0.0
-	for _, coefficient := range [...]float64{2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2} {
-		series = float64(series*square) + coefficient
-	}
-	return float64(s*series) + float64(float64(exponent)*math.Ln2)
 }
