@@ -28,15 +28,13 @@ type Method string
 // The methods.
 const (
 	MinHash Method = "minhash"
-	// SimHash proposes documents whose fingerprints of word counts are within a
-	// distance. It misses more pairs than MinHash.
+	// SimHash proposes documents whose fingerprints of their words are close. It misses
+	// more pairs than MinHash.
 	SimHash Method = "simhash"
 )
 
 // Defaults and limits.
 const (
-	DefaultDistance    = 6
-	MaxDistance        = 8
 	DefaultBucketLimit = 64
 	DefaultMemory      = 1 << 30
 	MinMemory          = 1 << 20
@@ -48,7 +46,6 @@ type Config struct {
 	Threshold float64 // 0 means 0.8
 	Shingle   shingle.Config
 	Method    Method // "" means MinHash
-	Distance  int    // for SimHash, in bits
 
 	// BucketLimit is how many of the kept documents in a bucket later ones are
 	// compared with. It keeps the time of removal linear.
@@ -63,7 +60,6 @@ func (c *Config) complete() (scheme, error) {
 	c.Threshold = cmp.Or(c.Threshold, minhash.DefaultThreshold)
 	c.Shingle.Width = cmp.Or(c.Shingle.Width, shingle.DefaultWidth)
 	c.Method = cmp.Or(c.Method, MinHash)
-	c.Distance = cmp.Or(c.Distance, DefaultDistance)
 	c.BucketLimit = cmp.Or(c.BucketLimit, DefaultBucketLimit)
 	c.Memory = cmp.Or(c.Memory, DefaultMemory)
 	c.TempDir = cmp.Or(c.TempDir, os.TempDir())
@@ -71,14 +67,12 @@ func (c *Config) complete() (scheme, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case c.Distance < 0 || c.Distance > MaxDistance:
-		return nil, fmt.Errorf("the distance must be from 1 to %d, not %d", MaxDistance, c.Distance)
 	case c.BucketLimit < 0:
 		return nil, fmt.Errorf("the bucket limit must be at least 1, not %d", c.BucketLimit)
 	case c.Memory < MinMemory:
 		return nil, fmt.Errorf("the memory must be at least %d MiB", MinMemory>>20)
 	case c.Method == SimHash:
-		return newSimHashScheme(c.Distance), nil
+		return newSimHashScheme(c.Threshold), nil
 	case c.Method != MinHash:
 		return nil, fmt.Errorf("unknown method %q; choose %s or %s", c.Method, MinHash, SimHash)
 	}

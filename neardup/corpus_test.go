@@ -2,6 +2,7 @@ package neardup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -85,7 +86,7 @@ func truePairs(texts []string) (found []Pair) {
 func TestAgainstBruteForce(t *testing.T) {
 	texts := overlapping(400, 12)
 	truth := truePairs(texts)
-	for method, recall := range map[Method]float64{MinHash: 0.995, SimHash: 0.3} {
+	for method, recall := range map[Method]float64{MinHash: 0.995, SimHash: 0.8} {
 		found := pairs(t, Config{Method: method}, texts...)
 		if float64(len(found)) < recall*float64(len(truth)) {
 			t.Errorf("%s finds %d of %d pairs", method, len(found), len(truth))
@@ -143,7 +144,7 @@ func TestSpillingChangesNothing(t *testing.T) {
 
 	c := load(t, Config{Memory: MinMemory, TempDir: dir + "/missing"}, "some text")
 	_, err := c.Dedup(t.Context(), nil)
-	testenv.Equal(t, "it spills", os.IsNotExist(err), true)
+	testenv.Equal(t, "it spills", errors.Is(err, os.ErrNotExist), true)
 }
 
 func TestManyNearCopiesOfOnePage(t *testing.T) {
@@ -217,7 +218,7 @@ func TestCancellingAndBadConfigs(t *testing.T) {
 	cancel()
 	testenv.Equal(t, "error", load(t, Config{}, "a", "a").Pairs(ctx, nil), context.Canceled)
 	for word, config := range map[string]Config{
-		"threshold": {Threshold: 80}, "method": {Method: "md5"}, "distance": {Distance: 9}, "limit": {BucketLimit: -1}, "memory": {Memory: 1},
+		"threshold": {Threshold: 80}, "method": {Method: "md5"}, "limit": {BucketLimit: -1}, "memory": {Memory: 1},
 	} {
 		_, err := NewCorpus(config)
 		testenv.ErrorHas(t, err, word)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashloom/hashloom/internal/mixhash"
 	"github.com/hashloom/hashloom/minhash"
-	"github.com/hashloom/hashloom/shingle"
 	"github.com/hashloom/hashloom/simhash"
 )
 
@@ -44,40 +43,48 @@ func (m *minHashScheme) close(a, b []byte) bool {
 	return minhash.Agreement(a, b) >= m.banding.Agreement
 }
 
-// A simHashScheme cuts fingerprints into distance+2 blocks. Those within the
-// distance agree on two of them, so each pair of blocks is a band.
+// A simHashScheme takes many fingerprints of a document's distinct words, and half of
+// one is a band. One alone has too few bits to keep buckets small in a large corpus, and
+// with words weighed by their counts all texts of a language look alike.
 type simHashScheme struct {
-	distance int
-	masks    []uint64
+	bandMask uint32
+	distance int // over the fingerprints of a summary
 }
 
-func newSimHashScheme(distance int) scheme {
-	blocks := make([]uint64, distance+2)
-	for bit := range 64 {
-		blocks[bit%len(blocks)] |= 1 << bit
-	}
-	s := &simHashScheme{distance: distance}
-	for i, block := range blocks {
-		for _, other := range blocks[:i] {
-			s.masks = append(s.masks, block|other)
-		}
-	}
-	return s
+const fingerprints, summaryFingerprints = 14, 4
+
+// newSimHashScheme lets about one band in six agree for a pair at the threshold.
+func newSimHashScheme(threshold float64) scheme {
+	bandBits := max(4, int(40*threshold)-10)
+	return &simHashScheme{bandMask: 1<<bandBits - 1, distance: 160 - int(128*threshold)}
 }
 
-func (m *simHashScheme) bands() int { return len(m.masks) }
+func (*simHashScheme) bands() int { return 2 * fingerprints }
 
-func (*simHashScheme) summarySize() int { return 8 }
+func (*simHashScheme) summarySize() int { return 8 * summaryFingerprints }
 
 func (m *simHashScheme) sketch(s *Sketcher, keys []uint64, summary []byte) ([]uint64, []byte) {
-	const lowKey, highKey = 0xa0761d6478bd642f, 0xe7037ed1a0b428db
-	fingerprint := uint64(simhash.Of(shingle.Join(s.tokens, 1)))
-	for _, mask := range m.masks {
-		keys = append(keys, mixhash.Fold(fingerprint&mask^lowKey, mask^highKey))
+	s.set.Reset(s.tokens)
+	words := s.tokens[:len(s.set.Members())]
+	for i := range uint64(fingerprints) {
+		for j, token := range s.set.Members() {
+			words[j] = mixhash.SplitMixAt(token, i)
+		}
+		fingerprint := uint64(simhash.Of(words))
+		for half, bits := range [2]uint32{uint32(fingerprint), uint32(fingerprint >> 32)} {
+			keys = append(keys, mixhash.SplitMixAt(uint64(bits&m.bandMask), 2*i+uint64(half)))
+		}
+		if i < summaryFingerprints {
+			summary = binary.LittleEndian.AppendUint64(summary, fingerprint)
+		}
 	}
-	return keys, binary.LittleEndian.AppendUint64(summary, fingerprint)
+	return keys, summary
 }
 
 func (m *simHashScheme) close(a, b []byte) bool {
-	return simhash.Distance(simhash.Fingerprint(binary.LittleEndian.Uint64(a)), simhash.Fingerprint(binary.LittleEndian.Uint64(b))) <= m.distance
+	distance := 0
+	for i := range summaryFingerprints {
+		distance += simhash.Distance(simhash.Fingerprint(word(a, i)), simhash.Fingerprint(word(b, i)))
+	}
+	return distance <= m.distance
 }

@@ -25,7 +25,7 @@ T = TypeVar("T")
 LINE_BITS = 40
 OUTCOMES = ("drop", "wait", "capped", "keep")  # of a document's verdicts, the first holds
 
-METHOD_FLAGS = ("threshold", "shingle", "method", "distance")
+METHOD_FLAGS = ("threshold", "shingle", "method")
 SKETCH_FLAGS = (*METHOD_FLAGS, "text-field", "id-field")
 JUDGE_FLAGS = (*METHOD_FLAGS, "bucket-limit")
 

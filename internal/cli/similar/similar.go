@@ -45,7 +45,6 @@ func (f *flags) registerMethod(cmd *cobra.Command) {
 	f.registerMeasure(cmd)
 	f.config.Method = neardup.MinHash
 	command.ChoiceFlag(cmd, &f.config.Method, "method", "find candidates by `METHOD`, of which simhash misses more", neardup.MinHash, neardup.SimHash)
-	cmd.Flags().IntVar(&f.config.Distance, "distance", neardup.DefaultDistance, "for simhash, the most `BITS` in which candidates differ")
 }
 
 func (f *flags) registerLimit(cmd *cobra.Command) {
@@ -65,13 +64,10 @@ func (f *flags) registerInput(cmd *cobra.Command) {
 
 // check refuses what the library would take for a wish for its default.
 func (f *flags) check(cmd *cobra.Command) (*neardup.Sketcher, error) {
-	for _, name := range []string{"threshold", "shingle", "distance", "bucket-limit"} {
+	for _, name := range []string{"threshold", "shingle", "bucket-limit"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && (flag.Value.String() == "0" || flag.Value.String() == "") {
 			return nil, command.Usagef("--%s must be above 0", name)
 		}
-	}
-	if cmd.Flags().Changed("distance") && f.config.Method != neardup.SimHash {
-		return nil, command.Usagef("--distance goes with --method simhash")
 	}
 	f.input.NeedID = cmd.Flags().Changed("id-field")
 	sketcher, err := neardup.NewSketcher(f.config)
