@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"slices"
+
 	"github.com/hashloom/hashloom/internal/view"
 )
 
@@ -33,9 +35,17 @@ func NewScalable(config Config) (*Scalable, error) {
 
 // Has reports whether key may have been added.
 func (f *Scalable) Has(key string) bool {
-	var found [1]bool
-	f.HasHashes([]uint64{Hash(key)}, found[:])
-	return found[0]
+	return anyHasOne(f.stages, Hash(key))
+}
+
+// anyHasOne starts with the last stage, which holds the most keys.
+func anyHasOne(stages []*Bloom, hash uint64) bool {
+	for _, stage := range slices.Backward(stages) {
+		if stage.array.Lanes.Has(stage.array.Block(hash), hash) {
+			return true
+		}
+	}
+	return false
 }
 
 // HasBytes is [Scalable.Has] for bytes.
@@ -69,9 +79,8 @@ func anyHas(stages []*Bloom, batch []uint64, found []bool) {
 
 // Add adds key, and reports whether it was new.
 func (f *Scalable) Add(key string) (bool, error) {
-	var fresh [1]bool
-	err := f.Insert([]uint64{Hash(key)}, fresh[:])
-	return fresh[0], err
+	last, err := f.withRoom()
+	return err == nil && !anyHasOne(f.stages[:len(f.stages)-1], Hash(key)) && last.Add(key), err
 }
 
 // AddBytes is [Scalable.Add] for bytes.
@@ -92,18 +101,27 @@ func (f *Scalable) AddBatchNew(keys []string, fresh []bool) error {
 	return nil
 }
 
+// withRoom returns the last stage, which is a new one if the last was full.
+func (f *Scalable) withRoom() (*Bloom, error) {
+	last := f.stages[len(f.stages)-1]
+	if last.count < last.config.Capacity {
+		return last, nil
+	}
+	next, err := newBloom(Config{2 * last.config.Capacity, last.config.Rate * tightening})
+	if err == nil {
+		f.stages = append(f.stages, next)
+	}
+	return next, err
+}
+
 // Insert is [Scalable.AddBatchNew] for the results of [Hash].
 func (f *Scalable) Insert(hashes []uint64, fresh []bool) error {
 	var unseen hashBatch
 	var old, added [batchSize]bool
 	for start := 0; start < len(hashes); {
-		last := f.stages[len(f.stages)-1]
-		if last.count >= last.config.Capacity {
-			next, err := newBloom(Config{2 * last.config.Capacity, last.config.Rate * tightening})
-			if err != nil {
-				return err
-			}
-			f.stages, last = append(f.stages, next), next
+		last, err := f.withRoom()
+		if err != nil {
+			return err
 		}
 		batch := head(hashes[start:], int(min(batchSize, last.config.Capacity-last.count)))
 		anyHas(f.stages[:len(f.stages)-1], batch, old[:])

@@ -76,7 +76,7 @@ func (ix *Index) AddSketch(id string, sketch *Sketch) (bool, error) {
 		return false, err
 	}
 	own := xxh3.HashStringSeed(id, xxh3.Hash(sketch.Profile))
-	ix.candidates = ix.postings.appendDocuments(ix.candidates[:0], []uint64{own})
+	ix.candidates = ix.postings.appendDocuments(ix.candidates[:0], []uint64{own}, &ix.postings.firsts, len(sketch.Keys))
 	for _, document := range ix.candidates {
 		if otherID, profile := ix.record(document); string(otherID) == id && slices.Equal(profile, sketch.Profile) {
 			return false, nil
@@ -128,7 +128,7 @@ func (ix *Index) QuerySketch(dst []Match, sketch *Sketch) ([]Match, error) {
 	if usable, err := ix.check(sketch); !usable {
 		return dst, err
 	}
-	ix.candidates = ix.postings.appendDocuments(ix.candidates[:0], sketch.Keys[1:])
+	ix.candidates = ix.postings.appendDocuments(ix.candidates[:0], sketch.Keys[1:], &ix.postings.all, 1)
 	slices.Sort(ix.candidates)
 	start, hasSet := len(dst), false
 	for _, document := range slices.Compact(ix.candidates) {

@@ -7,6 +7,8 @@ import (
 	"sort"
 
 	"github.com/hashloom/hashloom/hashtable"
+	"github.com/hashloom/hashloom/internal/memory"
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 // records holds documents' IDs and profiles as a file does.
@@ -59,53 +61,80 @@ type postings struct {
 	stored []byte // sorted
 	added  []uint64
 
-	// Added postings are chained only once one is looked for.
+	// Added postings are chained only once one is looked for, so that adding alone
+	// chains only the first of each document.
+	firsts, all chains
+}
+
+// chains link each of some postings to the one before it with its key.
+type chains struct {
 	latest  *hashtable.Map[uint32, int]
-	earlier []int // for each chained posting, the one before it with its key, or -1
+	earlier []int // or -1
 }
 
 const keyHalf = math.MaxUint32 << 32
 
 func (p *postings) add(key uint64, document int) {
-	p.added = append(p.added, key&keyHalf|uint64(document))
+	p.added = append(memory.Grow(p.added, 1), key&keyHalf|uint64(document))
 }
 
-func (p *postings) appendDocuments(dst []uint32, keys []uint64) []uint32 {
-	p.chain()
+// appendDocuments looks among the stored postings and every stride-th added one, which c is for.
+func (p *postings) appendDocuments(dst []uint32, keys []uint64, c *chains, stride int) []uint32 {
+	c.extend(p.added, stride)
 	for _, key := range keys {
 		key &= keyHalf
 		for i := p.search(key); i < len(p.stored)/8 && word(p.stored, i)&keyHalf == key; i++ {
 			dst = append(dst, uint32(word(p.stored, i)))
 		}
-		for i, found := p.latest.Get(uint32(key >> 32)); found && i >= 0; i = p.earlier[i] {
-			dst = append(dst, uint32(p.added[i]))
+		for i, found := c.latest.Get(uint32(key >> 32)); found && i >= 0; i = c.earlier[i] {
+			dst = append(dst, uint32(p.added[i*stride]))
 		}
 	}
 	return dst
 }
 
-func (p *postings) chain() {
-	if p.latest == nil {
-		p.latest = hashtable.NewMap[uint32, int](0)
+func (c *chains) extend(added []uint64, stride int) {
+	if c.latest == nil {
+		c.latest = hashtable.NewMap[uint32, int](len(added) / stride)
 	}
-	for i := len(p.earlier); i < len(p.added); i++ {
-		before, found := p.latest.Get(uint32(p.added[i] >> 32))
+	for i := len(c.earlier); i*stride < len(added); i++ {
+		key := uint32(added[i*stride] >> 32)
+		before, found := c.latest.Get(key)
 		if !found {
 			before = -1
 		}
-		p.earlier = append(p.earlier, before)
-		p.latest.Put(uint32(p.added[i]>>32), i)
+		c.earlier = append(c.earlier, before)
+		c.latest.Put(key, i)
 	}
 }
 
-// search returns the place of the first stored posting from key on.
+// search returns the place of the first stored posting from key on. Keys are spread
+// evenly, so a few guesses by proportion come close, and doubling steps bracket it.
 func (p *postings) search(key uint64) int {
-	return sort.Search(len(p.stored)/8, func(i int) bool { return word(p.stored, i) >= key })
+	n := len(p.stored) / 8
+	if n == 0 {
+		return 0
+	}
+	perKey := float64(n) / (1 << 32)
+	low := min(int(float64(key>>32)*perKey), n-1)
+	for range 3 {
+		gap := int64(key>>32) - int64(word(p.stored, low)>>32)
+		low = max(0, min(low+int(float64(gap)*perKey), n-1))
+	}
+	high := low
+	for step := 1; low > 0 && word(p.stored, low) >= key; step *= 2 {
+		low, high = max(0, low-step), low
+	}
+	for step := 1; high < n && word(p.stored, high) < key; step *= 2 {
+		low, high = high, min(n, high+step)
+	}
+	return low + sort.Search(high-low, func(i int) bool { return word(p.stored, low+i) >= key })
 }
 
 func (p *postings) merged() []byte {
-	out, stored := make([]byte, 0, len(p.stored)+8*len(p.added)), p.stored
-	for _, posting := range sortedByKey(p.added) {
+	added, spare := sortedByKey(p.added)
+	out, stored := slices.Grow(view.Memory(spare)[:0], len(p.stored)+8*len(added)), p.stored
+	for _, posting := range added {
 		n := 0
 		for n < len(stored)/8 && word(stored, n) < posting {
 			n++
@@ -115,11 +144,12 @@ func (p *postings) merged() []byte {
 	return append(out, stored...)
 }
 
-// sortedByKey returns a copy by radix sort, which is stable, so that the documents of a key stay in order.
-func sortedByKey(postings []uint64) []uint64 {
+// sortedByKey returns a copy by radix sort, which is stable, so that the documents of a key
+// stay in order. It also returns the memory that it worked in.
+func sortedByKey(postings []uint64) (sorted, spare []uint64) {
 	const digitBits, digits = 11, 1 << 11
-	from, to := slices.Clone(postings), make([]uint64, len(postings))
-	for shift := 32; shift < 64; shift += digitBits {
+	sorted, spare = memory.Make[uint64](len(postings)), memory.Make[uint64](len(postings))
+	for from, shift := postings, 32; shift < 64; from, shift = sorted, shift+digitBits {
 		var places [digits + 1]int
 		for _, posting := range from {
 			places[posting>>shift%digits+1]++
@@ -129,12 +159,12 @@ func sortedByKey(postings []uint64) []uint64 {
 		}
 		for _, posting := range from {
 			place := &places[posting>>shift%digits]
-			to[*place] = posting
+			spare[*place] = posting
 			*place++
 		}
-		from, to = to, from
+		sorted, spare = spare, sorted
 	}
-	return from
+	return sorted, spare
 }
 
 func (p *postings) valid(documents int) bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,23 @@ func TestIndexFindsThePairsAcrossUpdates(t *testing.T) {
 			}
 			return nil
 		}))
+	}
+}
+
+func TestPostingsAreFoundHoweverTheyCrowd(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial := range 300 {
+		keys, base := make([]uint64, random.IntN(200)), random.Uint32()
+		anyKey := func() uint64 { return uint64(base+random.Uint32()>>(trial%33)) << 32 }
+		for i := range keys {
+			keys[i] = anyKey()
+		}
+		p := postings{stored: (&postings{added: keys}).merged()}
+		slices.Sort(keys)
+		for _, key := range append([]uint64{0, keyHalf, anyKey()}, keys...) {
+			want, _ := slices.BinarySearch(keys, key)
+			testenv.Equal(t, "place", p.search(key), want)
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ func (t *TFIDF) Add(features []uint64) {
 		t.holding = map[uint64]uint64{}
 	}
 	t.documents++
-	for _, hash := range slices.Compact(slices.Sorted(slices.Values(features))) {
+	for _, hash := range slices.Compact(sortedCopy(features)) {
 		t.holding[hash]++
 	}
 }
@@ -28,7 +28,7 @@ func (t *TFIDF) Add(features []uint64) {
 // 1 + log2((1+documents) / (1+documents that have it)) as the weight.
 func (t *TFIDF) Append(dst []Feature, features []uint64) []Feature {
 	all := log2(1 + t.documents)
-	for sorted := slices.Sorted(slices.Values(features)); len(sorted) > 0; {
+	for sorted := sortedCopy(features); len(sorted) > 0; {
 		hash, count := sorted[0], 1
 		for count < len(sorted) && sorted[count] == hash {
 			count++
@@ -37,6 +37,12 @@ func (t *TFIDF) Append(dst []Feature, features []uint64) []Feature {
 		dst, sorted = append(dst, Feature{hash, float64(uint64(count)*rarity) / one}), sorted[count:]
 	}
 	return dst
+}
+
+func sortedCopy(features []uint64) []uint64 {
+	features = slices.Clone(features)
+	slices.Sort(features)
+	return features
 }
 
 const one = 1 << 16
