@@ -1,7 +1,7 @@
 // Command bench runs hashloom and its peers in turn, on the same inputs, and
 // prints each ratio beside its target.
 //
-//	GOWORK=off go run . [-toy] [-rows REGEXP] [-cpu PATH] [AREA...]
+//	GOWORK=off go run . [-toy] [-rows REGEXP] [-cpu PATH] [-profile FILE] [AREA...]
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 
 	"github.com/hashloom/hashloom/bench/clusterbench"
@@ -55,7 +56,13 @@ func run() error {
 	toy := flag.Bool("toy", false, "run every row once on tiny inputs, to check that it works")
 	pattern := flag.String("rows", "", "run only the rows that match this `regexp`")
 	pathName := flag.String("cpu", "", "run hashloom's kernels on this `path`: plain, avx2 or avx512")
+	profile := flag.String("profile", "", "write a CPU profile of this process to `file`")
 	flag.Parse()
+
+	if *profile != "" {
+		harness.Check(pprof.StartCPUProfile(harness.Must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
 
 	rows, err := regexp.Compile(*pattern)
 	if err != nil {

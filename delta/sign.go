@@ -49,8 +49,8 @@ type layout struct {
 	blockSize, sumSize int
 }
 
-// Check returns the error that [Sign] would for a bad configuration.
-func (c Config) Check() error {
+// Validate returns the error that [Sign] would for a bad configuration.
+func (c Config) Validate() error {
 	_, err := c.layout()
 	return err
 }

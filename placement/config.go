@@ -39,6 +39,12 @@ type Config struct {
 	MaxRingSize int `json:"max_ring_size,omitempty"`
 }
 
+// Validate returns the error that [New] would for a bad configuration, whatever the nodes.
+func (c Config) Validate() error {
+	_, _, err := c.resolve()
+	return err
+}
+
 // resolve checks c and fills in its defaults.
 func (c Config) resolve() (Config, *scheme, error) {
 	c.Algorithm = cmp.Or(c.Algorithm, Slots)

@@ -29,8 +29,12 @@ func Create(path string) (*File, error) {
 	destination := path
 	info, err := os.Stat(path)
 	switch {
-	case err == nil && !info.Mode().IsRegular():
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	case err == nil && (!info.Mode().IsRegular() || namesDescriptor(path)):
+		flag := os.O_WRONLY
+		if info.Mode().IsRegular() { // as when the shell has opened it with >>
+			flag |= os.O_APPEND
+		}
+		file, err := os.OpenFile(path, flag, 0)
 		return &File{file: file, path: path}, err
 	case err == nil:
 		if destination, err = filepath.EvalSymlinks(path); err != nil {
@@ -56,6 +60,11 @@ func Create(path string) (*File, error) {
 		}
 	}
 	return f, f.named(err)
+}
+
+func namesDescriptor(path string) bool {
+	dir := filepath.Dir(path)
+	return path == "/dev/stdout" || path == "/dev/stderr" || dir == "/dev/fd" || dir == "/proc/self/fd"
 }
 
 func (f *File) Write(p []byte) (int, error) {

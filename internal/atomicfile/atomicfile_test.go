@@ -4,6 +4,7 @@ package atomicfile_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,6 +36,13 @@ func TestReplacingKeepsLinkAndPermissions(t *testing.T) {
 	testenv.OK(t, errors.Join(os.Chmod(path, 0o660), os.Symlink(path, link), atomicfile.WriteFile(link, []byte("new"))))
 	testenv.Equal(t, "folder", contents(filepath.Dir(path)), map[string]string{"out": "new", "link": "new"})
 	testenv.Equal(t, "mode", testenv.Must(os.Stat(path)).Mode(), fs.FileMode(0o660))
+}
+
+func TestAnOpenDescriptorKeepsWhatItsFileHas(t *testing.T) {
+	path := testenv.File(t, "log", "old\n")
+	log := testenv.Must(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
+	testenv.OK(t, errors.Join(atomicfile.WriteFile(fmt.Sprint("/dev/fd/", log.Fd()), []byte("new\n")), log.Close()))
+	testenv.Equal(t, "folder", contents(filepath.Dir(path)), map[string]string{"log": "old\nnew\n"})
 }
 
 func TestDevicesAreWrittenDirectly(t *testing.T) {

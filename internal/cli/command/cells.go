@@ -17,20 +17,34 @@ func CellsFor(output string) Cells { return Cells{input.Ext(output) == ".csv"} }
 // Append appends each cell and a separator. A cell is in quotes if it would otherwise
 // not read back as one.
 func (c Cells) Append(row []byte, cells ...string) []byte {
-	separator, special := byte('\t'), "\t\r\n"
+	separator := byte('\t')
 	if c.forSpreadsheet {
-		separator, special = ',', ",;\"\t\r\n"
+		separator = ','
 	}
 	for _, cell := range cells {
 		if c.forSpreadsheet && isFormula(cell) {
 			cell = "'" + cell
 		}
-		if strings.ContainsAny(cell, special) || strings.HasPrefix(cell, `"`) {
+		if c.needsQuotes(cell) {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		row = append(append(row, cell...), separator)
 	}
 	return row
+}
+
+func (c Cells) needsQuotes(cell string) bool {
+	for i := range len(cell) {
+		switch cell[i] {
+		case '\t', '\r', '\n':
+			return true
+		case ',', ';', '"':
+			if c.forSpreadsheet || i == 0 && cell[i] == '"' {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // EndRow turns the last separator into a line end.

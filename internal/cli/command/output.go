@@ -54,7 +54,7 @@ func WriteTogether(write func(*Outputs) error) error {
 // WriteRaw gives produce the file at path, or standard output if path is "" or "-".
 // Produce may ignore write errors: the writer keeps the first.
 func (o *Outputs) WriteRaw(path string, produce func(*bufio.Writer) error) error {
-	// The device may lead to a file that the shell appends to, which must not be replaced.
+	// Opened anew, the device would have its own place in a file.
 	if path == "" || path == input.Stdin || path == "/dev/stdout" {
 		return buffered(stdout{term.IsTerminal(int(os.Stdout.Fd()))}, produce)
 	}

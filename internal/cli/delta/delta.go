@@ -62,7 +62,7 @@ block below 2^-48, and delta apply would notice if one were.`,
 	command.SizeFlag(cmd, &config.SumSize, "sum-size", "`BYTES` to keep of each strong sum: up to 32, or 16 for MD4")
 	command.ChoiceFlag(cmd, &config.Kind, "kind", "the `KIND` of weak and strong sums", delta.RabinKarpBLAKE2, delta.RabinKarpMD4, delta.RollsumBLAKE2, delta.RollsumMD4)
 	return writing(cmd, 1, func(output string, paths []string) error {
-		if err := config.Check(); err != nil {
+		if err := config.Validate(); err != nil {
 			return command.Usagef("%w", err)
 		}
 		return input.WithRaw(paths[0], func(old *input.File) error {

@@ -71,10 +71,11 @@ func (f *decodeFlags) write(w *bufio.Writer, c codec, name string) error {
 	if err != nil {
 		return err
 	}
-	w.WriteString(formatDegrees(centre.Lat, centre.Lon))
+	row := appendDegrees(w.AvailableBuffer(), centre.Lat, centre.Lon)
 	if f.box {
 		box, _ := c.(grid).box(name) // it has just been decoded
-		w.WriteString("\t" + formatDegrees(box.South, box.West, box.North, box.East))
+		row = appendDegrees(row, box.South, box.West, box.North, box.East)
 	}
-	return w.WriteByte('\n')
+	_, err = w.Write(command.EndRow(row))
+	return err
 }

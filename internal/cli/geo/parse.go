@@ -3,19 +3,24 @@ package geo
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/hashloom/hashloom/geohash"
 	"github.com/hashloom/hashloom/internal/cli/command"
+	"github.com/hashloom/hashloom/internal/view"
 )
 
 // parseNumber takes a point or a comma as the decimal mark.
 func parseNumber(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(strings.Replace(strings.Replace(text, ",", ".", 1), "−", "-", 1), 64)
-	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0) && !strings.ContainsAny(text, "xX_")
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		value, err = strconv.ParseFloat(strings.Replace(strings.Replace(text, ",", ".", 1), "−", "-", 1), 64)
+	}
+	// Go also reads Inf, NaN and hexadecimal, which all have a letter past E.
+	return value, err == nil && !slices.ContainsFunc(view.Bytes(text), func(c byte) bool { return c|0x20 > 'e' && c < 0x80 })
 }
 
 // parseDegrees reads such as -33.86, -33,86 and 33.86° S. The letters are those of
@@ -95,10 +100,10 @@ func parseDistance(text string) (float64, error) {
 	return value * unit, nil
 }
 
-func formatDegrees(degrees ...float64) string {
-	texts := make([]string, len(degrees))
-	for i, d := range degrees {
-		texts[i] = strconv.FormatFloat(d, 'f', -1, 64)
+// appendDegrees appends each number and a tab.
+func appendDegrees(row []byte, degrees ...float64) []byte {
+	for _, d := range degrees {
+		row = append(strconv.AppendFloat(row, d, 'f', -1, 64), '\t')
 	}
-	return strings.Join(texts, "\t")
+	return row
 }

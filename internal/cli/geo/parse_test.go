@@ -12,7 +12,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if p, err := parseLatLon(text); err == nil {
-			testenv.Equal(t, "read again", testenv.Must(parseLatLon(formatDegrees(p.Lat, p.Lon))), p)
+			testenv.Equal(t, "read again", testenv.Must(parseLatLon(string(appendDegrees(nil, p.Lat, p.Lon)))), p)
 		}
 		if box, err := parseBox(text); err == nil {
 			testenv.OK(t, box.Validate())

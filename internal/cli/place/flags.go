@@ -28,6 +28,9 @@ func nodesFlag(cmd *cobra.Command, path *string, name, usage string) {
 
 // table builds the table. Its file may be written for any of the other algorithms.
 func (f *tableFlags) table(cmd *cobra.Command, others ...placement.Algorithm) (*placement.Table, error) {
+	if err := f.config.Validate(); err != nil {
+		return nil, command.Usagef("%v", err)
+	}
 	list, err := nodefile.Read(f.nodes, append(others, f.config.Algorithm)...)
 	if err != nil {
 		return nil, err

@@ -80,6 +80,9 @@ func (f *proxyFlags) run(cmd *cobra.Command, _ []string) (err error) {
 	if config.Key, err = proxy.ParseKey(f.key); err != nil {
 		return command.Usagef("--key: %v", err)
 	}
+	if err := f.config.Validate(); err != nil {
+		return command.Usagef("%v", err)
+	}
 	switch {
 	case f.bounds.Factor != 0:
 		config.BoundedLoads = &f.bounds
