@@ -64,7 +64,7 @@ func (m *FuncMap[K, V]) Put(key K, value V) {
 		m.rebuild(m.hashSlots)
 		m.Put(key, value)
 	default:
-		*m.claim(hash) = slot[K, V]{value, key}
+		*slotAt(m.slots, m.claim(hash)) = slot[K, V]{value, key}
 	}
 }
 

@@ -133,7 +133,7 @@ func TestMemoryFallsWithTheCount(t *testing.T) {
 		p.Delete(i)
 		c.Delete(i / 10)
 	}
-	if most := max(len(m.slots), len(p.places.slots), cap(p.members), 10*len(c.bins)); most > 8*n/100 {
+	if most := max(len(m.slots), len(p.places.slots), cap(p.list), 10*len(c.bins)); most > 8*n/100 {
 		t.Errorf("%d slots hold %d entries", most, m.Len())
 	}
 }

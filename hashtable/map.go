@@ -90,7 +90,7 @@ func (m *Map[K, V]) insert(key K, value V, hash uint64) {
 		m.rebuild(m.hashSlots)
 		hash = m.hash(key)
 	}
-	*m.claim(hash) = slot[K, V]{value, key}
+	*slotAt(m.slots, m.claim(hash)) = slot[K, V]{value, key}
 }
 
 // Delete removes key, and reports whether the map had it. A map that falls

@@ -58,6 +58,8 @@ func (w window) matches(tag byte) uint64 {
 
 func (w window) empties() uint64 { return ^uint64(w|w<<7) & highBits }
 
+func (w window) lives() uint64 { return uint64(w) & highBits }
+
 func (w window) free() uint64 { return ^uint64(w) & highBits }
 
 func first(set uint64) int { return bits.TrailingZeros64(set) >> 3 }
@@ -94,7 +96,7 @@ func setControl(control []byte, i int, value byte) {
 }
 
 // claim takes a slot for a key that the table lacks. There must be room.
-func (t *table[K, V]) claim(hash uint64) *slot[K, V] {
+func (t *table[K, V]) claim(hash uint64) int {
 	mask := len(t.slots) - 1
 	for i := t.home(hash); ; i = (i + windowSize) & mask {
 		if free := windowAt(t.control, i).free(); free != 0 {
@@ -102,7 +104,7 @@ func (t *table[K, V]) claim(hash uint64) *slot[K, V] {
 			t.room += int(t.control[i]) - deleted // a deleted slot was paid for
 			t.count++
 			setControl(t.control, i, tagOf(hash))
-			return &t.slots[i]
+			return i
 		}
 	}
 }
@@ -149,14 +151,14 @@ func (t *table[K, V]) rebuild(hash func(slots []*slot[K, V], hashes []uint64)) {
 	for i := 0; i < len(slots); {
 		n := 0
 		for ; i < len(slots) && n <= moveBatch-windowSize; i += windowSize {
-			for set := uint64(windowAt(control, i)) & highBits; set != 0; set &= set - 1 {
+			for set := windowAt(control, i).lives(); set != 0; set &= set - 1 {
 				batch.slots[n] = &slots[i+first(set)]
 				n++
 			}
 		}
 		hash(batch.slots[:n], batch.hashes[:n])
 		for j, old := range batch.slots[:n] {
-			*t.claim(batch.hashes[j]) = *old
+			*slotAt(t.slots, t.claim(batch.hashes[j])) = *old
 		}
 	}
 }
