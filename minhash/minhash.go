@@ -91,27 +91,21 @@ func (h *Hasher) Add(s Signature, item string) { h.AddHashes(s, []uint64{xxh3.Ha
 func (h *Hasher) AddBytes(s Signature, item []byte) { h.Add(s, view.String(item)) }
 
 func lower(values, a, b []uint32, hashes []uint64) {
-	i := 0
-	for ; i+3 <= len(values); i += 3 {
-		lowerThree((*[3]uint32)(values[i:]), (*[3]uint32)(a[i:]), (*[3]uint32)(b[i:]), hashes)
-	}
-	for ; i < len(values); i++ {
-		least, a, b := values[i], a[i], b[i]
-		for _, hash := range hashes {
-			least = min(least, a*uint32(hash)+b)
-		}
-		values[i] = least
+	for ; len(values) > 0 && len(hashes) > 0; hashes = hashes[min(4, len(hashes)):] {
+		last := min(4, len(hashes)) - 1 // a hash that is taken twice changes nothing
+		lowerByFour(values, a, b, uint32(hashes[0]), uint32(hashes[min(1, last)]), uint32(hashes[min(2, last)]), uint32(hashes[last]))
 	}
 }
 
-// lowerThree takes as many values as fit in the registers.
-func lowerThree(values, a, b *[3]uint32, hashes []uint64) {
-	v0, v1, v2 := values[0], values[1], values[2]
-	for _, hash := range hashes {
-		x := uint32(hash)
-		v0, v1, v2 = min(v0, a[0]*x+b[0]), min(v1, a[1]*x+b[1]), min(v2, a[2]*x+b[2])
+// lowerByFour stands alone so that its few values stay in registers.
+//
+//go:noinline
+func lowerByFour(values, factors, offsets []uint32, w, x, y, z uint32) {
+	factors, offsets = factors[:len(values)], offsets[:len(values)]
+	for i, value := range values {
+		a, b := factors[i], offsets[i]
+		values[i] = min(min(min(a*w+b, a*x+b), min(a*y+b, a*z+b)), value)
 	}
-	*values = [3]uint32{v0, v1, v2}
 }
 
 // Empty reports whether s is the signature of the empty set.
