@@ -82,14 +82,22 @@ func (g *grouper) hideCopies(column, first int, keys []uint64) {
 const identityColumn = 0
 
 func (g *grouper) groupPart(ctx context.Context, column, part, parts int) error {
-	suspects := make([]uint16, blockLen+1)
+	places, suspects := make([]uint16, blockLen+1), make([]uint64, 0, blockLen)
+	states, found := make([]int64, sieveStep), make([]bool, sieveStep)
 	eachSuspect := func(visit func(document int, key uint64)) error {
 		return g.keys.scan(ctx, column, func(first int, keys []uint64) {
 			g.hideCopies(column, first, keys)
-			for _, i := range g.repeated.held(suspects, keys) {
+			suspects = suspects[:0]
+			for _, i := range g.repeated.held(places, keys) {
 				if key := keys[i]; key != noKey && int(key>>18&0xffff)*parts>>16 == part {
-					visit(first+int(i), key)
+					places[len(suspects)], suspects = i, append(suspects, key)
 				}
+			}
+			for i, key := range suspects {
+				if i%sieveStep == 0 { // only to bring their counts into the cache
+					g.counts.GetBatch(suspects[i:min(i+sieveStep, len(suspects))], states, found)
+				}
+				visit(first+int(places[i]), key)
 			}
 		})
 	}
@@ -125,40 +133,6 @@ func (g *grouper) groupPart(ctx context.Context, column, part, parts int) error 
 	g.runs = append(g.runs, r)
 	return r.advance()
 }
-
-// A sieve is a small Bloom filter, with three bits in one word for a key. Its
-// loops have no branch, so that their reads overlap.
-type sieve []uint64
-
-func (s sieve) place(key uint64) (*uint64, uint64) {
-	at, _ := bits.Mul64(key, uint64(len(s)))
-	return &s[at], 1<<(key&63) | 1<<(key>>6&63) | 1<<(key>>12&63)
-}
-
-// add overwrites the keys with those that seem to have been there already, and returns these.
-func (s sieve) add(keys []uint64) []uint64 {
-	n := 0
-	for _, key := range keys {
-		word, mask := s.place(key)
-		keys[n] = key
-		n += isZero(mask &^ *word)
-		*word |= mask
-	}
-	return keys[:n]
-}
-
-// held returns the places of the keys that seem to be there, in the memory of places.
-func (s sieve) held(places []uint16, keys []uint64) []uint16 {
-	n := 0
-	for i, key := range keys {
-		word, mask := s.place(key)
-		places[n] = uint16(i)
-		n += isZero(mask &^ *word)
-	}
-	return places[:n]
-}
-
-func isZero(x uint64) int { return int((x - 1) &^ x >> 63) }
 
 // A run reads some members of one column's buckets, in order of document.
 type run struct {
