@@ -12,6 +12,8 @@ type outline struct {
 	known  map[Cell]relation // nil for a box
 }
 
+const maxKnown = 4096 // beyond the cache, looking up costs more than working out
+
 type relation uint8
 
 const (
@@ -68,8 +70,9 @@ func (o *outline) relate(cell Cell) relation {
 	}
 	result, found := o.known[cell]
 	if !found {
-		result = o.circle.relate(cell.Box())
-		o.known[cell] = result
+		if result = o.circle.relate(cell.Box()); len(o.known) < maxKnown {
+			o.known[cell] = result
+		}
 	}
 	return result
 }

@@ -23,13 +23,13 @@ func (b bench) throughput() {
 	if !b.Wants(row) {
 		return
 	}
-	backends := freeAddresses(4)
-	defer b.fastBackend(backends...).kill()
+	backends := harness.FreeAddresses(4)
+	defer b.fastBackend(backends...).Kill()
 	proxies := []proxy{b.ours(), b.ours("--load-factor", "1.25"), b.tunedHTTPUtil(), b.nginxProxy(), b.haproxy()}
-	servers, laps := make([]server, len(proxies)), make([][]float64, len(proxies))
+	servers, laps := make([]harness.Server, len(proxies)), make([][]float64, len(proxies))
 	for i, p := range proxies {
 		servers[i] = p.start(backends)
-		defer servers[i].kill()
+		defer servers[i].Kill()
 	}
 	const rivals = 3 // the first few are in a close race, which needs many laps, in every order
 	for round := range b.Size(12, 1) {
@@ -52,27 +52,27 @@ func (b bench) throughput() {
 }
 
 // wrk returns the nanoseconds for each request, with 64 connections on the second core.
-func (b bench) wrk(s server) float64 {
+func (b bench) wrk(s harness.Server) float64 {
 	script := b.File("keys.lua", fmt.Appendf(nil, `
 		local requests, turn = {}, 0
 		function init() for i = 1, %d do requests[i] = wrk.format("GET", "/key/" .. math.random(1e9)) end end
 		function request() turn = turn %% #requests + 1; return requests[turn] end
 		function done(s) io.stderr:write(string.format("%%d %%d %%d", s.duration, s.requests, s.errors.status + s.errors.read)) end`, keyCount))
-	args := onCore(1, program("wrk"), "-t1", "-c64", "-d1s", "-s", script, s.url())
+	args := onCore(1, harness.Program("wrk"), "-t1", "-c64", "-d1s", "-s", script, s.URL())
 	var summary bytes.Buffer
 	command := exec.Command(args[0], args[1:]...)
 	command.Stderr = &summary
 	harness.Check(command.Run())
 	var microseconds, requests, failures float64
 	if harness.Must(fmt.Fscan(&summary, &microseconds, &requests, &failures)); failures > 0 {
-		panic(fmt.Sprint(failures, " requests failed through ", s.command))
+		panic(fmt.Sprint(failures, " requests failed through ", s.Command))
 	}
 	return 1000 * microseconds / requests
 }
 
 // drive keeps 64 requests with Zipf keys in flight for a time, and returns the
 // latencies in order and the number of failures.
-func drive(s server, duration time.Duration) (latencies []float64, failures int64) {
+func drive(s harness.Server, duration time.Duration) (latencies []float64, failures int64) {
 	const clients = 64
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}
 	defer client.CloseIdleConnections()
@@ -81,7 +81,7 @@ func drive(s server, duration time.Duration) (latencies []float64, failures int6
 	each(clients, func(i int) {
 		keys := rand.NewZipf(rand.New(rand.NewPCG(uint64(i), 0)), 1.2, 1, keyCount-1)
 		for start := time.Now(); start.Before(end); start = time.Now() {
-			resp, err := client.Get(fmt.Sprint(s.url(), "/key/", keys.Uint64()))
+			resp, err := client.Get(fmt.Sprint(s.URL(), "/key/", keys.Uint64()))
 			if err == nil {
 				_, err = io.Copy(io.Discard, resp.Body)
 				harness.Check(resp.Body.Close())
@@ -114,7 +114,7 @@ func (b bench) hotKeys() {
 	}
 	p99 := func(p proxy) float64 {
 		s := p.start(backends)
-		defer s.kill()
+		defer s.Kill()
 		latencies, failures := drive(s, time.Duration(b.Size(3000, 50))*time.Millisecond)
 		if failures > 0 {
 			panic(fmt.Sprint(failures, " requests failed through ", p.name))
@@ -131,12 +131,12 @@ func (b bench) killedBackend() {
 	if !b.Wants(row) {
 		return
 	}
-	backends := freeAddresses(4)
-	defer b.fastBackend(backends[1:]...).kill()
+	backends := harness.FreeAddresses(4)
+	defer b.fastBackend(backends[1:]...).Kill()
 	victim, s := b.fastBackend(backends[0]), b.ours().start(backends)
-	defer s.kill()
+	defer s.Kill()
 	duration := time.Duration(b.Size(2000, 100)) * time.Millisecond
-	time.AfterFunc(duration/2, victim.kill)
+	time.AfterFunc(duration/2, victim.Kill)
 	latencies, failures := drive(s, duration)
 	b.AtMost(fmt.Sprintf("%s of %d", row, len(latencies)), harness.Count, float64(failures), 0)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/hashloom/hashloom/bench/harness"
 )
 
 // A proxy is a contender, which routes by path if it routes at all.
@@ -13,9 +15,9 @@ type proxy struct {
 }
 
 // start runs the proxy on the first core alone.
-func (p proxy) start(backends []string) server {
-	address := freeAddresses(1)[0]
-	return start(address, onCore(0, p.command(address, backends)...)...)
+func (p proxy) start(backends []string) harness.Server {
+	address := harness.FreeAddresses(1)[0]
+	return harness.Start(address, onCore(0, p.command(address, backends)...)...)
 }
 
 func onCore(core int, args ...string) []string {
@@ -54,7 +56,7 @@ func (b bench) nginx(http string) []string {
 			client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
 			%s
 		}`, http))
-	return []string{program("nginx"), "-p", dir, "-e", "stderr", "-c", config}
+	return []string{harness.Program("nginx"), "-p", dir, "-e", "stderr", "-c", config}
 }
 
 func (b bench) haproxy() proxy {
@@ -72,12 +74,12 @@ func (b bench) haproxy() proxy {
 		for i, backend := range backends {
 			config = fmt.Appendf(config, " server node%d %s\n", i, backend)
 		}
-		return []string{program("haproxy"), "-db", "-f", b.File("haproxy-"+listen, config)}
+		return []string{harness.Program("haproxy"), "-db", "-f", b.File("haproxy-"+listen, config)}
 	}}
 }
 
 // fastBackend answers every request with 63 bytes, from the second core.
-func (b bench) fastBackend(addresses ...string) server {
-	return start(addresses[0], onCore(1, b.nginx(fmt.Sprintf(`server { listen %s; return 200 "%s"; }`,
+func (b bench) fastBackend(addresses ...string) harness.Server {
+	return harness.Start(addresses[0], onCore(1, b.nginx(fmt.Sprintf(`server { listen %s; return 200 "%s"; }`,
 		strings.Join(addresses, "; listen "), strings.Repeat("x", 63)))...)...)
 }

@@ -27,16 +27,16 @@ const (
 
 var ctx = context.Background()
 
-func (b bench) startDaemon() server {
-	address := freeAddresses(1)[0]
-	daemon := start(address, b.hashloomd(), "serve", "--listen", address, "--data-dir", b.Folder())
+func (b bench) startDaemon() harness.Server {
+	address := harness.FreeAddresses(1)[0]
+	daemon := harness.Start(address, b.hashloomd(), "serve", "--listen", address, "--data-dir", b.Folder())
 	harness.Must(newClient(daemon).Configure(ctx, table, placement.Config{}))
 	return daemon
 }
 
 // newClient returns one with connections of its own, as each process has.
-func newClient(daemon server) *cluster.Client {
-	return harness.Must(cluster.NewClient(cluster.Config{Servers: []string{daemon.url()}, Logger: slog.New(slog.DiscardHandler)}))
+func newClient(daemon harness.Server) *cluster.Client {
+	return harness.Must(cluster.NewClient(cluster.Config{Servers: []string{daemon.URL()}, Logger: slog.New(slog.DiscardHandler)}))
 }
 
 func node(i int) placement.Node {
@@ -63,9 +63,9 @@ type audience struct {
 }
 
 // A watch starts one watcher, which reports each new number of nodes.
-type watch func(daemon server, report func(nodes int)) (stop func())
+type watch func(daemon harness.Server, report func(nodes int)) (stop func())
 
-func newAudience(daemon server, size, nodes int, start watch) *audience {
+func newAudience(daemon harness.Server, size, nodes int, start watch) *audience {
 	a := &audience{stops: make([]func(), size)}
 	a.time(nodes, func() {
 		each(size, func(i int) {
@@ -98,8 +98,8 @@ func (a *audience) stop() {
 
 // streamWatch receives each event whole and counts its nodes, but builds no table.
 // In a fleet that work is done on each watcher's own machine.
-func streamWatch(daemon server, report func(int)) func() {
-	conn := harness.Must(net.Dial("tcp", daemon.address))
+func streamWatch(daemon harness.Server, report func(int)) func() {
+	conn := harness.Must(net.Dial("tcp", daemon.Address))
 	harness.Must(io.WriteString(conn, "GET /v1/tables/"+table+"/watch HTTP/1.1\r\nHost: localhost\r\n\r\n"))
 	resp := harness.Must(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // closing the connection ends it
 	go func() {
@@ -116,7 +116,7 @@ func streamWatch(daemon server, report func(int)) func() {
 }
 
 // clientWatch is the real client, which reports once its new table is in use.
-func clientWatch(daemon server, report func(int)) func() {
+func clientWatch(daemon harness.Server, report func(int)) func() {
 	return harness.Must(newClient(daemon).Watch(ctx, cluster.WatchConfig{
 		Tables: []string{table}, OnChange: func(change cluster.Change) { report(change.To.Len()) },
 	})).Close
@@ -162,16 +162,16 @@ func (b bench) allJoin() {
 		harness.Must(newClient(daemon).Pin(ctx, table, node(size)))
 		watchers, members := newAudience(daemon, size, 1, streamWatch), make([]*cluster.Member, size)
 		times = append(times, watchers.time(size+1, func() { each(size, func(i int) { members[i] = join(newClient(daemon), i) }) }))
-		peaks = append(peaks, harness.PeakOf(daemon.command.Process))
+		peaks = append(peaks, harness.PeakOf(daemon.Command.Process))
 		finish(daemon, watchers, members)
 	}
 	b.AtMost(row, harness.Nanoseconds, harness.Median(times), float64(time.Second))
 	b.AtMost(row+", the daemon's peak memory", harness.MB, slices.Max(peaks), 200e6)
 }
 
-func finish(daemon server, watchers *audience, members []*cluster.Member) {
+func finish(daemon harness.Server, watchers *audience, members []*cluster.Member) {
 	watchers.goal.Store(-1)
 	watchers.stop()
 	each(len(members), func(i int) { harness.Check(members[i].Close()) })
-	daemon.kill()
+	daemon.Kill()
 }

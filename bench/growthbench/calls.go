@@ -24,9 +24,11 @@ var subjects = []subject{
 	{"ketama", "nodes", 10, 1000, tables("ketama")},
 	{"placement", "nodes", 10, 1000, aroundTables},
 	{"placement", "keys", 1000, 300e3, traffic},
+	{"cluster", "members", 10, 900, service},
 	{"socialhash", "edges", 1000, 300e3, partitions},
 	{"socialhash", "groups", 100, 1000, balancing},
 	{"filter", "keys", 1000, 1e6, filters},
+	{"redisfilter", "keys", 1000, 100e3, sharedFilters},
 	{"hashtable", "keys", 1000, 300e3, hashtables},
 	{"rolling", "bytes", 10e3, 10e6, rollingHashes},
 	{"chunk", "bytes", 100e3, 20e6, chunks},
@@ -49,7 +51,7 @@ func Calls(s *harness.Suite) {
 		sizes := sizes(s, subject.small, subject.large)
 		var timers [3]timer
 		for i, n := range sizes {
-			timers[i].lap = time.Duration(s.Size(30, 0)) * time.Millisecond
+			timers[i] = timer{suite: s, lap: time.Duration(s.Size(30, 0)) * time.Millisecond}
 			subject.run(&timers[i], n)
 		}
 		s.Row(callTable, "**"+subject.name+"**: "+labels(sizes, subject.unit), "", "", "", "", "", "")
@@ -67,6 +69,7 @@ type cost struct {
 }
 
 type timer struct {
+	suite *harness.Suite
 	lap   time.Duration
 	costs []cost
 }

@@ -66,6 +66,8 @@ var families = []family{
 		"similar pairs --method simhash documents.jsonl",
 		"similar dedup -o kept.jsonl documents.jsonl",
 		"similar dedup -o kept.csv documents.csv",
+		"similar dedup -o kept.parquet documents.parquet",
+		"similar stage sketch < numbered",
 		"similar index index documents.jsonl",
 		"similar query index documents.jsonl",
 		"similar query --add-new index one.jsonl",
@@ -76,6 +78,10 @@ var families = []family{
 		"geo decode --box < hashes",
 		"geo near --points points.csv --at 48.85,2.35 --radius 500km",
 		"geo near --points points.csv --queries points.csv --count 1",
+	}},
+	{"ranges", 10, 10e3, func(folder, int) {}, []string{
+		"geo cover --at 48.85,2.35 --radius 100km --max-ranges N",
+		"geo cover --at 48.85,2.35 --radius 100km --max-ranges N --geojson",
 	}},
 	{"edges", 1000, 500e3, writeGraphs, []string{
 		"social partition --groups 32 --objective cut edges",
@@ -108,7 +114,7 @@ func Commands(s *harness.Suite) {
 			dir := folder(s.Folder())
 			f.write(dir, n)
 			for i, line := range f.commands[:last] {
-				times[i][size], peaks[i][size] = dir.run(hashloom, line)
+				times[i][size], peaks[i][size] = dir.run(hashloom, strings.ReplaceAll(line, " N", fmt.Sprint(" ", n)))
 			}
 			harness.Check(os.RemoveAll(string(dir)))
 		}

@@ -2,6 +2,9 @@ package growthbench
 
 import (
 	"fmt"
+	"path/filepath"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/hashloom/hashloom/bench/harness"
 	"github.com/hashloom/hashloom/geohash"
@@ -39,6 +42,12 @@ func writeDocuments(dir folder, n int) {
 	texts := list(n+1, document)
 	record := func(i int) string { return fmt.Sprintf(`{"id": %d, "text": %q}`, i, texts[i]) }
 	dir.lines("documents.jsonl", "", n, record)
+	dir.lines("numbered", "", n, func(i int) string { return fmt.Sprintf("%d\tline\t%s", i, record(i)) })
+	type row struct {
+		ID   int64  `parquet:"id"`
+		Text string `parquet:"text,zstd"`
+	}
+	harness.Check(parquet.WriteFile(filepath.Join(string(dir), "documents.parquet"), list(n, func(i int) row { return row{int64(i), texts[i]} })))
 	dir.lines("one.jsonl", `{"id": "new", "text": "`+document(5*n+1)+`"}`, 0, nil)
 	dir.lines("documents.csv", "id,text\n", n, func(i int) string { return fmt.Sprintf("%d,%q", i, texts[i]) })
 }

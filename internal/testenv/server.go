@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -13,19 +14,25 @@ import (
 
 var handedOut sync.Map
 
-// FreePort returns a loopback port that nothing listens on, and that this
-// process has not been given before.
+// FreePort returns a loopback port that nothing listens on, and that this process has
+// not been given before. It is below those that the system hands out, so no outgoing
+// connection can take it while a server starts or restarts.
 func FreePort(tb testing.TB) string {
 	tb.Helper()
-	for {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		OK(tb, err)
-		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-		OK(tb, listener.Close())
-		if _, taken := handedOut.LoadOrStore(port, true); !taken {
+	var err error
+	for range 1000 {
+		port := strconv.Itoa(10_000 + rand.IntN(22_000))
+		if _, taken := handedOut.LoadOrStore(port, true); taken {
+			continue
+		}
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			OK(tb, listener.Close())
 			return port
 		}
 	}
+	tb.Fatalf("found no free port: %v", err)
+	return ""
 }
 
 // Serve starts an outside [Program] in a temporary folder, waits until it accepts
