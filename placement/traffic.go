@@ -6,8 +6,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/hashloom/hashloom/internal/view"
 )
 
@@ -56,6 +54,10 @@ const (
 
 // Add counts requests and bytes for key, on top of any counted before.
 func (t *Traffic) Add(key string, requests, bytes int64) error {
+	return t.add(key, tagOf(key), requests, bytes)
+}
+
+func (t *Traffic) add(key string, tag uint64, requests, bytes int64) error {
 	switch {
 	case requests < 0 || bytes < 0:
 		return fmt.Errorf("traffic cannot be negative: %d requests, %d bytes", requests, bytes)
@@ -64,7 +66,7 @@ func (t *Traffic) Add(key string, requests, bytes int64) error {
 	case t.total.Keys == MaxTrafficKeys:
 		return fmt.Errorf("traffic has reached the limit of %d keys", MaxTrafficKeys)
 	}
-	entry := t.entryFor(key)
+	entry := t.entryFor(key, tag)
 	entry.requests += requests
 	entry.bytes += bytes
 	t.total.add(Volume{Requests: requests, Bytes: bytes})
@@ -76,50 +78,23 @@ func (t *Traffic) AddBytes(key []byte, requests, bytes int64) error {
 	return t.Add(view.String(key), requests, bytes)
 }
 
-func (t *Traffic) entryFor(key string) *trafficEntry {
-	if int(t.total.Keys) >= len(t.index)/4*3 {
-		t.growIndex()
-	}
-	tag := xxh3.HashString(key) >> 32
-	at := t.home(tag)
-	for ; t.index[at] != 0; at = (at + 1) & (len(t.index) - 1) {
-		if cell := t.index[at]; cell>>32 == tag {
-			number := uint32(cell) - 1
-			if entry := &t.blocks[number/entriesPerBlock][number%entriesPerBlock]; entry.key == key {
-				return entry
+// AddBatch is [Traffic.Add] for each key in turn, and the faster way for many. It returns
+// how many it counted, which is all unless there is an error.
+func (t *Traffic) AddBatch(keys []string, requests, bytes []int64) (int, error) {
+	var tags [fetchedTogether]uint64
+	for start := 0; start < len(keys); start += len(tags) {
+		batch := keys[start:min(start+len(tags), len(keys))]
+		for i, key := range batch {
+			tags[i] = tagOf(key)
+		}
+		t.fetch(tags[:len(batch)])
+		for i, key := range batch {
+			if err := t.add(key, tags[i], requests[start+i], bytes[start+i]); err != nil {
+				return start + i, err
 			}
 		}
 	}
-
-	if t.total.Keys%entriesPerBlock == 0 {
-		t.blocks = append(t.blocks, make([]trafficEntry, 0, entriesPerBlock))
-	}
-	if len(key) > cap(t.text)-len(t.text) {
-		t.text = make([]byte, 0, max(len(key), textPerBlock))
-	}
-	t.text = append(t.text, key...)
-	block := &t.blocks[len(t.blocks)-1]
-	*block = append(*block, trafficEntry{key: view.String(t.text[len(t.text)-len(key):])})
-	t.total.Keys++
-	t.index[at] = tag<<32 | uint64(t.total.Keys)
-	return &(*block)[len(*block)-1]
-}
-
-func (t *Traffic) home(tag uint64) int { return int(tag * uint64(len(t.index)) >> 32) }
-
-func (t *Traffic) growIndex() {
-	old := t.index
-	t.index = make([]uint64, max(16, 2*len(old)))
-	for _, cell := range old {
-		if cell == 0 {
-			continue
-		}
-		at := t.home(cell >> 32)
-		for t.index[at] != 0 {
-			at = (at + 1) & (len(t.index) - 1)
-		}
-		t.index[at] = cell
-	}
+	return len(keys), nil
 }
 
 // Total returns the sum over all keys.

@@ -2,6 +2,7 @@ package growthbench
 
 import (
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/hashloom/hashloom/bench/harness"
@@ -68,6 +69,8 @@ func traffic(t *timer, n int) {
 	var traffic placement.Traffic
 	t.whole("Table.LocateBatch", func() { table.LocateBatch(keys, owners) })
 	t.each("Traffic.Add", n, func(i int) { harness.Check(traffic.Add(keys[i], int64(i), 1)) })
+	ones := slices.Repeat([]int64{1}, n)
+	t.whole("Traffic.AddBatch", func() { harness.Must(new(placement.Traffic).AddBatch(keys, ones, ones)) })
 	t.whole("Traffic.Hottest, 100", func() { traffic.Hottest(100) })
 	t.whole("Table.Spread", func() { table.Spread(&traffic) })
 	t.whole("NewPlan, Keys", func() {

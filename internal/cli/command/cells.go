@@ -33,18 +33,18 @@ func (c Cells) Append(row []byte, cells ...string) []byte {
 	return row
 }
 
+// The bytes that need quotes, as bits by their codes.
+const (
+	breaksAnyCell = 1<<'\t' | 1<<'\r' | 1<<'\n'
+	breaksCSVCell = breaksAnyCell | 1<<',' | 1<<';' | 1<<'"'
+)
+
 func (c Cells) needsQuotes(cell string) bool {
+	var held uint64
 	for i := range len(cell) {
-		switch cell[i] {
-		case '\t', '\r', '\n':
-			return true
-		case ',', ';', '"':
-			if c.forSpreadsheet || i == 0 && cell[i] == '"' {
-				return true
-			}
-		}
+		held |= 1 << cell[i]
 	}
-	return false
+	return held&breaksAnyCell != 0 || c.forSpreadsheet && held&breaksCSVCell != 0 || strings.HasPrefix(cell, `"`)
 }
 
 // EndRow turns the last separator into a line end.
