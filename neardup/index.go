@@ -116,7 +116,7 @@ func (ix *Index) record(document uint32) (id, profile []byte) {
 }
 
 // Query appends the near duplicates of text: the most similar first, and equals
-// in the order in which they were added.
+// in the order in which they were added. It first files those added since the last query.
 func (ix *Index) Query(dst []Match, text string) []Match {
 	ix.sketcher.Sketch(&ix.sketch, text)
 	dst, _ = ix.QuerySketch(dst, &ix.sketch) // the sketch is the index's own

@@ -97,6 +97,7 @@ func (c *chains) extend(added []uint64, stride int) {
 	if c.latest == nil {
 		c.latest = hashtable.NewMap[uint32, int](len(added) / stride)
 	}
+	c.earlier = memory.Grow(c.earlier, len(added)/stride-len(c.earlier))
 	for i := len(c.earlier); i*stride < len(added); i++ {
 		key := uint32(added[i*stride] >> 32)
 		before, found := c.latest.Get(key)

@@ -25,6 +25,7 @@ func filters(t *timer, n int) {
 	t.whole("Bloom.AddBatch", func() { bloom.AddBatch(keys) })
 	queries("Bloom", bloom)
 	t.whole("Bloom.Union, Estimate", func() { harness.Check(bloom.Union(bloom)) })
+	harness.Must(bloom.WriteTo(&saved))
 	t.whole("Bloom.WriteTo", func() { saved.Reset(); harness.Must(bloom.WriteTo(&saved)) })
 	t.whole("Decode", func() { harness.Must(filter.Decode(saved.Bytes())) })
 

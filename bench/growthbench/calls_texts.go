@@ -81,6 +81,7 @@ func nearDuplicates(t *timer, n int) {
 	index := harness.Must(neardup.NewIndex(neardup.IndexConfig{}))
 	var matches []neardup.Match
 	t.each("Index.Add", n, func(i int) { harness.Must(index.Add(strconv.Itoa(i), texts[i])) })
+	t.each("Index.Query, the first after those", 1, func(int) { index.Query(nil, texts[0]) })
 	t.over("Index.Query", n, func(i int) { matches = index.Query(matches[:0], texts[i]) })
 	t.whole("Index.WriteTo", func() { harness.Must(index.WriteTo(io.Discard)) })
 }

@@ -94,7 +94,7 @@ func (s *Suite) verdict(met bool) string {
 // Nanoseconds is the Unit of times.
 func Nanoseconds(ns float64) string {
 	for _, unit := range []string{"ns", "µs", "ms"} {
-		if ns < 1000 {
+		if ns < 999.5 {
 			return round(ns) + " " + unit
 		}
 		ns /= 1000
