@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	prefetchStep = 16      // keys between prefetches, so that memory works while the next are hashed
+	prefetchStep = 128     // keys between prefetches; plain Go waits for each lot, so they are many
 	cachedBlocks = 1 << 13 // an array up to this size gains nothing from prefetching
 )
 

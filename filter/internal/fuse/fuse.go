@@ -100,7 +100,7 @@ func (t *Table) Has(hash uint64) bool {
 
 const (
 	batchSize    = 128
-	prefetchStep = 8
+	prefetchStep = 32
 	cachedBytes  = 512 << 10 // a table up to this size gains nothing from prefetching
 )
 
