@@ -41,8 +41,10 @@ func (l *Lister) Run(ctx context.Context, keys []string, load func() (*placement
 		return command.Usagef("--slot: %s has no slots", l.table.Config().Algorithm)
 	}
 	headings := []string{"node"}
-	for i := 1; i < len(l.table.Replicas(nil, "", l.replicas)); i++ {
-		headings = append(headings, "node"+strconv.Itoa(i+1))
+	if l.replicas > 1 { // the first replica list sets up megabytes that owners alone do not need
+		for i := range len(l.table.Replicas(nil, "", l.replicas)) - 1 {
+			headings = append(headings, "node"+strconv.Itoa(i+2))
+		}
 	}
 	if l.slot {
 		headings = append(headings, "slot")
