@@ -33,16 +33,16 @@ func kindOf[K comparable]() keyKind {
 }
 
 // The tests of size are constant, so each type of key keeps only its own case.
-func hashOf[K comparable](key K, kind keyKind, seed uint64) uint64 {
+func (m *Map[K, V]) hash(key K) uint64 {
 	switch size := unsafe.Sizeof(key); {
-	case size == 8 && kind == integerKeys:
-		return scramble(*(*uint64)(unsafe.Pointer(&key)), seed)
-	case size == 4 && kind == integerKeys:
-		return scramble(uint64(*(*uint32)(unsafe.Pointer(&key))), seed)
-	case size == unsafe.Sizeof("") && kind == stringKeys:
-		return reseed(secret.Sum(*(*string)(unsafe.Pointer(&key))), seed)
+	case size == 8 && m.kind == integerKeys:
+		return scramble(*(*uint64)(unsafe.Pointer(&key)), m.seed)
+	case size == 4 && m.kind == integerKeys:
+		return scramble(uint64(*(*uint32)(unsafe.Pointer(&key))), m.seed)
+	case size == unsafe.Sizeof("") && m.kind == stringKeys:
+		return reseed(secret.Sum(*(*string)(unsafe.Pointer(&key))), m.seed)
 	}
-	return reseed(maphash.Comparable(otherSeed, key), seed)
+	return reseed(maphash.Comparable(otherSeed, key), m.seed)
 }
 
 // reseed gives a good hash an order of the table's own.

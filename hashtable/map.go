@@ -22,8 +22,6 @@ func NewMap[K comparable, V any](sizeHint int) *Map[K, V] {
 	return m
 }
 
-func (m *Map[K, V]) hash(key K) uint64 { return hashOf(key, m.kind, m.seed) }
-
 // hashSlots is what a rebuild calls. Strings lie anywhere, so it fetches them together.
 func (m *Map[K, V]) hashSlots(slots []*slot[K, V], hashes []uint64) {
 	if m.kind == stringKeys && len(m.slots) > cachedSlots {
@@ -35,7 +33,7 @@ func (m *Map[K, V]) hashSlots(slots []*slot[K, V], hashes []uint64) {
 		prefetch.Lines(ends)
 	}
 	for i, s := range slots {
-		hashes[i] = hashOf(s.key, m.kind, m.seed)
+		hashes[i] = m.hash(s.key)
 	}
 }
 

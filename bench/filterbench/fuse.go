@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"time"
 
 	"github.com/FastFilter/xorfilter"
 	"github.com/zeebo/xxh3"
@@ -13,17 +12,10 @@ import (
 	"github.com/hashloom/hashloom/filter"
 )
 
-// cost runs work once, which is long enough to time, and returns its nanoseconds
-// and all the bytes that it allocated.
+// cost charges work for no earlier garbage.
 func cost(work func()) (ns, bytes float64) {
-	var before, after runtime.MemStats
 	runtime.GC()
-	runtime.ReadMemStats(&before)
-	start := time.Now()
-	work()
-	ns = float64(time.Since(start))
-	runtime.ReadMemStats(&after)
-	return ns, float64(after.TotalAlloc - before.TotalAlloc)
+	return harness.Cost(work)
 }
 
 func fuses(s *harness.Suite) {

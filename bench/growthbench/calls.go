@@ -76,13 +76,8 @@ type timer struct {
 
 // measure shares the cost of work among a number of calls.
 func measure(call string, calls int, work func()) cost {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	start := time.Now()
-	work()
-	took := time.Since(start)
-	runtime.ReadMemStats(&after)
-	return cost{call, float64(took) / float64(calls), float64(after.TotalAlloc-before.TotalAlloc) / float64(calls)}
+	ns, bytes := harness.Cost(work)
+	return cost{call, ns / float64(calls), bytes / float64(calls)}
 }
 
 // each times calls that change something: one for each i below n.

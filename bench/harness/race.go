@@ -96,6 +96,17 @@ func Median(values []float64) float64 {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
+// Cost runs work once, and returns its nanoseconds and all the bytes that it allocated.
+func Cost(work func()) (ns, bytes float64) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	start := time.Now()
+	work()
+	ns = float64(time.Since(start))
+	runtime.ReadMemStats(&after)
+	return ns, float64(after.TotalAlloc - before.TotalAlloc)
+}
+
 // HeldBytes returns the heap that build's result keeps alive.
 func HeldBytes[T any](build func() T) float64 {
 	heap := func() float64 {

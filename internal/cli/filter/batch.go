@@ -8,7 +8,6 @@ import (
 	"github.com/hashloom/hashloom/internal/cli/keyfile"
 	"github.com/hashloom/hashloom/internal/input"
 	"github.com/hashloom/hashloom/internal/parallel"
-	"github.com/hashloom/hashloom/internal/view"
 )
 
 // A batch is a run of lines or rows with their keys hashed. It is the working memory
@@ -51,7 +50,7 @@ func (b *batch) readRows(table *input.Table) error {
 		}
 		if key, start := keyfile.Key(table), len(b.block); key != "" {
 			b.block = input.AppendLine(b.block, table.Raw())
-			b.spans, b.hashes = append(b.spans, span(start)<<32|span(len(b.block))), append(b.hashes, filter.HashBytes(view.Bytes(key)))
+			b.spans, b.hashes = append(b.spans, span(start)<<32|span(len(b.block))), append(b.hashes, filter.Hash(key))
 		}
 	}
 	return nil
